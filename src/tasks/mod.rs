@@ -1,0 +1,1 @@
+//! The bundled tasks. They are built on the public API, as yours would be.
