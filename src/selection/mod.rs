@@ -1,32 +1,21 @@
 //! Selection: from a table of scores to one utility per candidate.
+//!
+//! The Pareto tools work on any table of points, and maximize like the rest of the crate.
 
-use ndarray::Array1;
+mod average_rank;
+mod crowding;
+mod gradient_sum;
+mod interface;
+mod pareto_fronts;
+mod ranks;
+mod sorting;
 
-use crate::scores::{Columns, Scores};
-use crate::{Result, Settings};
-
-/// Says how good each candidate is, given all of their scores. Every optimizer takes any selection.
-pub trait Selection: Send + Sync {
-    /// One utility per candidate; higher is better.
-    ///
-    /// Utilities are finite, sum to zero and span about ±0.5: a gradient-based optimizer weights its
-    /// noise by them as they are. Equal candidates get equal utilities, so all zeros means that there
-    /// is nothing to learn from. A [failed](Scores::has_failed) candidate comes last.
-    fn utilities(&self, scores: &Scores) -> Result<Array1<f64>>;
-
-    /// Refuses, before a run starts, columns that this selection cannot make sense of.
-    fn check_columns(&self, columns: Columns) -> Result<()> {
-        let _ = columns;
-        Ok(())
-    }
-
-    /// Whether it can rank candidates that were each evaluated on [one reward](Scores::with_only).
-    fn accepts_partial_scores(&self) -> bool {
-        false
-    }
-
-    /// Its name and settings. By default, the name of its type.
-    fn settings(&self) -> Settings {
-        Settings::named_after::<Self>()
-    }
-}
+pub use average_rank::AverageRank;
+pub use crowding::crowding_distances;
+pub use gradient_sum::{GradientSum, WeightedGradientSum};
+pub use interface::Selection;
+#[allow(unused_imports)]
+pub(crate) use interface::checked_utilities;
+pub use pareto_fronts::ParetoFronts;
+pub use ranks::centered_ranks;
+pub use sorting::non_dominated_sort;
