@@ -3,12 +3,14 @@
 mod batch;
 mod one_lane;
 mod spec;
+mod states;
 
 pub(crate) use batch::WorldPerLane;
 pub use batch::{BatchEnvironment, BatchStep};
 pub use one_lane::OneLane;
 pub(crate) use spec::MAX_SIZE;
 pub use spec::{Actions, Spec, Trials};
+pub use states::StateCounter;
 
 use crate::scene::Frame;
 use crate::{BoxError, Seed, SimdLevel};

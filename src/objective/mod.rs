@@ -1,6 +1,22 @@
 //! Helper objectives: further columns of scores that steer the search and are never reported.
 
+mod descriptor;
+mod distance;
+mod diversity;
+mod novelty;
+mod random;
+mod survival;
+mod transitions;
+
+pub use descriptor::Descriptor;
+use descriptor::Measure;
+pub use distance::{Distance, Euclidean, Hamming, RelativeCounts};
+pub use diversity::Diversity;
 use ndarray::Array1;
+pub use novelty::{Novelty, NoveltyBuilder};
+pub use random::Random;
+pub use survival::Survival;
+pub use transitions::{ADVANCES, ENTRIES, Transitions};
 
 use crate::scores::{EpisodeResult, Measures};
 use crate::{Result, Seed, Settings, State};
