@@ -5,6 +5,7 @@ mod error;
 pub mod lanes;
 pub mod objective;
 pub mod optimizer;
+pub mod physics;
 pub mod policy;
 pub mod random;
 mod record;

@@ -1,0 +1,95 @@
+//! Vectors and matrices of three dimensions, over any number type.
+
+use std::ops::{Add, Mul, Neg, Sub};
+
+use crate::lanes::{Double, Real};
+
+/// `sum − a b`, rounded once.
+#[inline(always)]
+pub(crate) fn less_product<R: Real>(sum: R, a: R, b: R) -> R {
+    (-a).mul_add(b, sum)
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Vector<T> {
+    pub x: T,
+    pub y: T,
+    pub z: T,
+}
+
+impl From<[f64; 3]> for Vector<Double> {
+    fn from([x, y, z]: [f64; 3]) -> Self {
+        Self { x: Double(x), y: Double(y), z: Double(z) }
+    }
+}
+
+impl<R: Real> Vector<R> {
+    pub fn lane(&self, lane: usize) -> [f64; 3] {
+        [self.x.lane(lane), self.y.lane(lane), self.z.lane(lane)]
+    }
+
+    #[inline(always)]
+    pub fn dot(self, other: Self) -> R {
+        self.z.mul_add(other.z, self.y.mul_add(other.y, self.x * other.x))
+    }
+
+    #[inline(always)]
+    pub fn length(self) -> R {
+        self.dot(self).sqrt()
+    }
+
+    #[inline(always)]
+    pub fn cross(self, other: Self) -> Self {
+        Self {
+            x: less_product(self.y * other.z, self.z, other.y),
+            y: less_product(self.z * other.x, self.x, other.z),
+            z: less_product(self.x * other.y, self.y, other.x),
+        }
+    }
+
+    /// `self + other × factor`.
+    #[inline(always)]
+    pub fn plus_scaled(self, other: Self, factor: R) -> Self {
+        Self {
+            x: other.x.mul_add(factor, self.x),
+            y: other.y.mul_add(factor, self.y),
+            z: other.z.mul_add(factor, self.z),
+        }
+    }
+}
+
+impl<R: Real> Add for Vector<R> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        Self { x: self.x + other.x, y: self.y + other.y, z: self.z + other.z }
+    }
+}
+
+impl<R: Real> Sub for Vector<R> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn sub(self, other: Self) -> Self {
+        Self { x: self.x - other.x, y: self.y - other.y, z: self.z - other.z }
+    }
+}
+
+impl<R: Real> Neg for Vector<R> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn neg(self) -> Self {
+        Self { x: -self.x, y: -self.y, z: -self.z }
+    }
+}
+
+impl<R: Real> Mul<R> for Vector<R> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn mul(self, factor: R) -> Self {
+        Self { x: self.x * factor, y: self.y * factor, z: self.z * factor }
+    }
+}
