@@ -109,6 +109,10 @@ pub(crate) fn normal_pair<R: Real>(cpu: R::Cpu, key: [R::Bits; 2], counter: R::B
     [radius * cos, radius * sin]
 }
 
+/// Each lane's own number, for making counters.
+pub(crate) const LANE_INDICES: [u32; MAX_LANES] =
+    [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
+
 /// How many numbers [`normal_block`] gives at once.
 pub(crate) const NORMAL_BLOCK: usize = 2 * MAX_LANES;
 
@@ -120,7 +124,6 @@ pub(crate) fn normal_block<R: Real>(
     index: usize,
     block: &mut [f32; NORMAL_BLOCK],
 ) {
-    const LANE_INDICES: [u32; MAX_LANES] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
     let key = [Bits::splat(cpu, key[0]), Bits::splat(cpu, key[1])];
     let start: R::Bits = Bits::splat(cpu, (index * MAX_LANES) as u32);
     for part in 0..MAX_LANES / R::WIDTH {

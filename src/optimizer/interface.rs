@@ -99,6 +99,9 @@ pub struct Problem<G> {
     pub columns: Columns,
     /// The measures that come with the scores.
     pub measures: Measures,
+    /// Whether a genome's scores may differ when it is evaluated again. An optimizer that keeps
+    /// survivors then lists them again, so that none lives on by one lucky score.
+    pub noisy: bool,
     initial: Arc<dyn Fn(Seed) -> G + Send + Sync>,
 }
 
@@ -114,6 +117,7 @@ impl<G: Genome> Problem<G> {
             seed: Seed(0),
             columns: Columns::new(1),
             measures: Measures::default(),
+            noisy: false,
             initial: Arc::new(initial),
         }
     }
@@ -134,6 +138,12 @@ impl<G: Genome> Problem<G> {
     #[must_use]
     pub fn with_measures(self, measures: Measures) -> Self {
         Self { measures, ..self }
+    }
+
+    /// Says whether scores are [noisy](Self::noisy). By default they are not.
+    #[must_use]
+    pub fn with_noise(self, noisy: bool) -> Self {
+        Self { noisy, ..self }
     }
 
     /// Sets the seed.
@@ -184,6 +194,12 @@ pub trait Variation<G>: Send + Sync {
     /// Refuses, before a run starts, a first genome that it cannot vary.
     fn check_genome(&self, genome: &G) -> Result<()> {
         let _ = genome;
+        Ok(())
+    }
+
+    /// Refuses two genomes, first ones or restored ones, that it cannot cross with each other.
+    fn check_parents(&self, parents: [&G; 2]) -> Result<()> {
+        let _ = parents;
         Ok(())
     }
 

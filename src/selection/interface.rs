@@ -101,6 +101,25 @@ pub(crate) fn checked_utilities(
     }
 }
 
+/// [`Selection::best_first`], or an error if a user's selection does not list each candidate once.
+pub(crate) fn checked_best_first(
+    selection: &dyn Selection,
+    scores: &Scores,
+    seed: Seed,
+) -> Result<Vec<usize>> {
+    let order = selection.best_first(scores, seed)?;
+    let mut unlisted = vec![true; scores.candidates()];
+    let is_new = |&candidate: &usize| unlisted.get_mut(candidate).is_some_and(std::mem::take);
+    if order.len() == scores.candidates() && order.iter().all(is_new) {
+        return Ok(order);
+    }
+    Err(Error::usage(format!(
+        "`best_first` of the selection `{}` must list each of the {} candidates once",
+        selection.settings().name(),
+        scores.candidates()
+    )))
+}
+
 /// Refuses scores that `selection` would have refused before a run.
 pub(super) fn check_scores(selection: &impl Selection, scores: &Scores) -> Result<()> {
     if !scores.is_complete() && !selection.accepts_partial_scores() {

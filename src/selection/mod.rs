@@ -4,18 +4,21 @@
 
 mod average_rank;
 mod crowding;
+mod dominance_tree;
 mod gradient_sum;
+mod hypervolume;
 mod interface;
 mod pareto_fronts;
 mod ranks;
 mod sorting;
+mod staircase;
 
 pub use average_rank::AverageRank;
 pub use crowding::crowding_distances;
 pub use gradient_sum::{GradientSum, WeightedGradientSum};
+pub use hypervolume::hypervolume;
 pub use interface::Selection;
-#[allow(unused_imports)]
-pub(crate) use interface::checked_utilities;
+pub(crate) use interface::{checked_best_first, checked_utilities};
 pub use pareto_fronts::ParetoFronts;
 pub use ranks::centered_ranks;
 pub use sorting::non_dominated_sort;
