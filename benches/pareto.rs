@@ -55,7 +55,7 @@ fn sort(count: usize, objectives: usize, one_front: bool) {
     }
     // New points each time, so that the branch predictor cannot learn them.
     let times = (0..(100_000 / count).max(4) as u64 + 1).map(|seed| {
-        let mut generator = Seed(seed).generator();
+        let mut generator = Seed(if std::env::var("SAME").is_ok() { 0 } else { seed }).generator();
         let mut points = Array2::from_shape_simple_fn((count, objectives), || generator.random());
         if one_front {
             points /= &points.sum_axis(Axis(1)).insert_axis(Axis(1));
@@ -77,7 +77,7 @@ fn nsga2<const N: usize>(
         return Ok(());
     }
     let (mut times, mut volumes) = (Vec::new(), Vec::new());
-    for seed in 1..=5 {
+    for seed in 1..=if population_size == 100 { 151 } else { 3 } {
         let (time, volume) = milliseconds(|| problem.solve(population_size, generations, seed));
         times.push(time);
         volumes.push(volume?);

@@ -1,13 +1,13 @@
 //! Deb, Pratap, Agarwal and Meyarivan (2002), *A Fast and Elitist Multiobjective Genetic Algorithm:
 //! NSGA-II*, IEEE Transactions on Evolutionary Computation 6(2).
 //!
-//! As in Doncieux and Mouret's experiments, the first generation is twice the population. We break
-//! ties at random, and a tournament compares crowding among the survivors alone.
+//! As in Doncieux and Mouret's experiments, the first generation is twice the population, and a
+//! tournament goes by dominance rather than by front. Ties are broken at random.
 
 use std::cmp::Ordering;
 use std::sync::Arc;
 
-use ndarray::{Array2, ArrayView1, ArrayView2, Axis};
+use ndarray::{Array2, ArrayView2, Axis};
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
 
@@ -16,7 +16,7 @@ use super::samples::not_started;
 use super::{Candidate, Elite, Elites, Genome, Optimizer, Problem, Variation};
 use crate::error::{check_range, check_size};
 use crate::random::Generator;
-use crate::selection::{ParetoFronts, checked_best_first, crowding_distances, non_dominated_sort};
+use crate::selection::{ParetoFronts, Standing, checked_best_first, non_dominated_sort};
 use crate::{Error, Result, Scores, Selection, Settings, State};
 
 /// Evolves a Pareto front, on any kind of genome that has a [`Variation`].
@@ -84,8 +84,8 @@ impl<G: Genome> Nsga2Builder<G> {
         Self { population_size, ..self }
     }
 
-    /// What decides who survives. Default [`ParetoFronts::with_crowding`]. Among the survivors,
-    /// parents are always chosen by dominance and then by crowding.
+    /// What decides who survives, and who wins a tournament in which neither dominates. Default
+    /// [`ParetoFronts::with_crowding`].
     pub fn selection(self, selection: impl Selection + 'static) -> Self {
         Self { selection: Box::new(selection), ..self }
     }
@@ -145,17 +145,17 @@ impl<G: Genome> Optimizer for Nsga2<G> {
         let scores = if unlisted == 0 { scores } else { &pool.after_parents(scores)? };
 
         let population = &mut pool.population;
-        let mut kept = checked_best_first(selection, scores, population.seed(problem, "ties"))?;
-        kept.truncate(*population_size);
-        let parent_scores = select_rows(scores.values(), &kept);
+        let standings = checked_best_first(selection, scores, population.seed(problem, "ties"))?;
+        let survivors = &standings[..*population_size];
 
         let mut generator = population.seed(problem, "variation").generator();
-        let mut winners = tournaments(parent_scores.view(), &mut generator).into_iter().cycle();
+        let mut winners = tournaments(survivors, scores, &mut generator).into_iter().cycle();
         let children = breed(&**variation, *population_size, &mut generator, |_| {
-            &*population.candidates[kept[winners.next().unwrap_or_default()]].genome
+            &*population.candidates[winners.next().unwrap_or_default()].genome
         });
+        let kept: Vec<_> = survivors.iter().map(|survivor| survivor.candidate).collect();
         population.advance(&kept, children);
-        pool.parent_scores = parent_scores;
+        pool.parent_scores = select_rows(scores.values(), &kept);
         pool.parent_measures = select_rows(scores.measures(), &kept);
         Ok(())
     }
@@ -202,23 +202,28 @@ fn select_rows(table: ArrayView2<f64>, rows: &[usize]) -> Array2<f64> {
     Array2::from_shape_fn((rows.len(), table.ncols()), |(row, column)| table[[rows[row], column]])
 }
 
-/// As many winners as there are rows: two shuffles are cut into pairs, so each row competes twice.
-fn tournaments(scores: ArrayView2<f64>, generator: &mut Generator) -> Vec<usize> {
-    let (count, crowding) = (scores.nrows(), crowding_distances(scores));
-    let mut entrants: Vec<_> = (0..count).chain(0..count).collect();
-    entrants.chunks_mut(count).for_each(|half| half.shuffle(generator));
-    // The shuffle has already tossed the coin for a tie.
-    let winner = |&[a, b]: &[usize; 2]| {
-        let order =
-            dominance(scores.row(a), scores.row(b)).then(crowding[a].total_cmp(&crowding[b]));
-        if order.is_ge() { a } else { b }
+/// As many winners as there are survivors: two shuffles are cut into pairs, so each competes twice.
+fn tournaments(survivors: &[Standing], scores: &Scores, generator: &mut Generator) -> Vec<usize> {
+    let mut entrants = survivors.repeat(2);
+    entrants.chunks_mut(survivors.len()).for_each(|half| half.shuffle(generator));
+    let winner = |[a, b]: &[Standing; 2]| {
+        let order = dominance(scores, a.candidate, b.candidate);
+        // The shuffle has already tossed the coin for a tie.
+        if order.then(a.tie_break.total_cmp(&b.tie_break)).is_ge() {
+            a.candidate
+        } else {
+            b.candidate
+        }
     };
     entrants.as_chunks().0.iter().map(winner).collect()
 }
 
 /// `Greater` if `a` dominates `b`, `Less` if `b` dominates `a`. Anything dominates a failure.
-fn dominance(a: ArrayView1<f64>, b: ArrayView1<f64>) -> Ordering {
-    let finite = |row: ArrayView1<f64>| row.iter().all(|value| value.is_finite());
-    let ahead = |a: ArrayView1<f64>, b: ArrayView1<f64>| a.iter().zip(b).any(|(a, b)| a > b);
-    finite(a).cmp(&finite(b)).then_with(|| ahead(a, b).cmp(&ahead(b, a)))
+fn dominance(scores: &Scores, a: usize, b: usize) -> Ordering {
+    let values = scores.values();
+    let ahead = |a, b| {
+        (0..values.ncols())
+            .fold(false, |any, column| any | (values[[a, column]] > values[[b, column]]))
+    };
+    scores.has_failed(b).cmp(&scores.has_failed(a)).then(ahead(a, b).cmp(&ahead(b, a)))
 }

@@ -132,8 +132,9 @@ impl Optimizer for SteadyState {
         let size = self.settings.population_size;
         population.check_scores(problem, size, scores)?;
         let ties = population.seed(problem, "ties");
-        let mut kept = checked_best_first(&self.settings.selection, scores, ties)?;
-        kept.truncate(size.div_ceil(2));
+        let standings = checked_best_first(&self.settings.selection, scores, ties)?;
+        let kept: Vec<_> =
+            standings[..size.div_ceil(2)].iter().map(|best| best.candidate).collect();
 
         let survivors: Vec<_> =
             kept.iter().map(|&index| &*population.candidates[index].genome).collect();

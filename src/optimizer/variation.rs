@@ -62,7 +62,7 @@ impl SimulatedBinary {
                 // The bounded form squeezes out the draws whose steps would pass the bound.
                 let uniform: f64 = generator.random();
                 let room = if uniform < 0.5 { value - low } else { high - value };
-                let beyond = libm::pow(1.0 - room / (high - low), eta + 1.0);
+                let beyond = power(1.0 - room / (high - low), eta + 1.0);
                 let step = polynomial_step(uniform + (0.5 - uniform) * beyond, eta);
                 *gene = (value + step * (high - low)).clamp(low, high) as f32;
             }
@@ -97,15 +97,15 @@ impl SimulatedBinaryBuilder {
         check_range("mutation_probability", self.mutation_probability, 0.0..=1.0)?;
         check_range("crossover_eta", self.crossover_eta, 0.0..=1000.0)?;
         check_range("mutation_eta", self.mutation_eta, 0.0..=1000.0)?;
-        let lows = padded(self.bounds.ranges().iter().map(|range| range.start()));
-        let highs = padded(self.bounds.ranges().iter().map(|range| range.end()));
+        let lows = padded(&self.bounds.ranges().iter().map(|range| *range.start()).collect());
+        let highs = padded(&self.bounds.ranges().iter().map(|range| *range.end()).collect());
         Ok(SimulatedBinary { settings: self, lows, highs, level: SimdLevel::best() })
     }
 }
 
 impl Variation<Weights> for SimulatedBinary {
     fn children(&self, parents: [&Weights; 2], generator: &mut Generator) -> [Weights; 2] {
-        let mut children = parents.map(|parent| padded(parent.iter()));
+        let mut children = parents.map(padded);
         if generator.random::<f64>() < self.settings.crossover_probability {
             let seed = Seed(generator.random());
             self.level.dispatch(Crossover { variation: self, seed, genomes: &mut children });
@@ -133,16 +133,19 @@ impl Variation<Weights> for SimulatedBinary {
 
 /// The step of polynomial mutation, from −1 to 1, for a number drawn uniformly from [0, 1).
 pub(crate) fn polynomial_step(uniform: f64, eta: f64) -> f64 {
-    let root = |value| libm::pow(value, 1.0 / (eta + 1.0));
+    let root = |value| power(value, 1.0 / (eta + 1.0));
     if uniform < 0.5 { root(2.0 * uniform) - 1.0 } else { 1.0 - root(2.0 - 2.0 * uniform) }
 }
 
+/// Twice as fast as `libm::pow`, whose last bits a random step does not need.
+fn power(base: f64, exponent: f64) -> f64 {
+    libm::exp(libm::log(base) * exponent)
+}
+
 /// `values`, followed by zeros up to a multiple of the widest lanes.
-fn padded<'a>(values: impl ExactSizeIterator<Item = &'a f32>) -> Vec<f32> {
-    let length = values.len().next_multiple_of(MAX_LANES);
-    let mut padded = Vec::with_capacity(length);
-    values.for_each(|&value| padded.push(value));
-    padded.resize(length, 0.0);
+fn padded(values: &Weights) -> Vec<f32> {
+    let mut padded = vec![0.0; values.len().next_multiple_of(MAX_LANES)];
+    ndarray::aview_mut1(&mut padded[..values.len()]).assign(values);
     padded
 }
 
@@ -158,7 +161,7 @@ impl Kernel for Crossover<'_> {
 
     fn run<R: Real>(self, cpu: R::Cpu) {
         let Self { variation, seed, genomes: [first, second] } = self;
-        let (key, power) = (seed.key(), variation.settings.crossover_eta + 1.0);
+        let (key, exponent) = (seed.key(), variation.settings.crossover_eta + 1.0);
         let genes = variation.lows.len().min(first.len()).min(second.len());
         R::vectorize(
             cpu,
@@ -177,8 +180,8 @@ impl Kernel for Crossover<'_> {
 
                     let (lesser, greater) = (a.min(b), a.max(b));
                     let half_gap = (greater - lesser) * 0.5;
-                    let down = spread((lesser - low) / half_gap, uniform, power);
-                    let up = spread((high - greater) / half_gap, uniform, power);
+                    let down = spread((lesser - low) / half_gap, uniform, exponent);
+                    let up = spread((high - greater) / half_gap, uniform, exponent);
                     let lower = (lesser + half_gap - down * half_gap).clamp(low, high);
                     let upper = (lesser + half_gap + up * half_gap).clamp(low, high);
 
@@ -199,11 +202,11 @@ impl Kernel for Crossover<'_> {
 ///
 /// Its distribution is cut off at the bound, which lies `room` half gaps beyond the nearer parent.
 #[inline(always)]
-fn spread<R: Real>(room: R, uniform: R, power: f64) -> R {
-    let alpha = -((room + 1.0).ln() * -power).exp() + 2.0;
+fn spread<R: Real>(room: R, uniform: R, exponent: f64) -> R {
+    let alpha = -((room + 1.0).ln() * -exponent).exp() + 2.0;
     let scaled = (uniform * alpha).max(room.constant(f32::MIN_POSITIVE.into()));
     let inside = scaled.le(room.constant(1.0));
-    let logarithm = R::select(inside, scaled, -scaled + 2.0).ln() * (1.0 / power);
+    let logarithm = R::select(inside, scaled, -scaled + 2.0).ln() * (1.0 / exponent);
     R::select(inside, logarithm, -logarithm).exp()
 }
 

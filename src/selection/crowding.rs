@@ -4,7 +4,7 @@
 use ndarray::ArrayView2;
 
 use super::non_dominated_sort;
-use super::ranks::sort_key;
+use super::ranks::{sort_indices, sort_key};
 
 /// How much room each row of `points` has within its own Pareto front.
 ///
@@ -31,25 +31,26 @@ pub(super) fn crowding_in_fronts(
 ) -> Vec<f64> {
     rows.sort_by_key(|&row| fronts[row]);
     let mut distances = vec![0.0; points.nrows()];
-    let mut sorted = Vec::new();
+    let (mut keys, mut sorted) = (Vec::new(), Vec::new());
     for front in rows.chunk_by(|&a, &b| fronts[a] == fronts[b]) {
         // Failures have a front to themselves.
         if !points.row(front[0]).iter().all(|value| value.is_finite()) {
             continue;
         }
         for column in points.columns() {
-            sorted.clear();
-            sorted.extend(front.iter().map(|&row| (sort_key(column[row]), row)));
-            sorted.sort_by_key(|&(key, _)| key);
+            keys.clear();
+            keys.extend(front.iter().map(|&row| sort_key(column[row])));
+            sort_indices(&keys, &mut sorted);
+            sorted.iter_mut().for_each(|index| *index = front[*index]);
             // Halving keeps the difference of any two finite numbers finite.
             let gap = |low: usize, high: usize| 0.5 * column[high] - 0.5 * column[low];
-            let (lowest, highest) = (sorted[0].1, sorted[front.len() - 1].1);
+            let (lowest, highest) = (sorted[0], sorted[front.len() - 1]);
             let range = gap(lowest, highest);
             if range > 0.0 {
                 distances[lowest] = f64::INFINITY;
                 distances[highest] = f64::INFINITY;
                 for three in sorted.windows(3) {
-                    distances[three[1].1] += gap(three[0].1, three[2].1) / range;
+                    distances[three[1]] += gap(three[0], three[2]) / range;
                 }
             }
         }

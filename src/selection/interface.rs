@@ -39,14 +39,14 @@ pub trait Selection: Send + Sync {
     /// is nothing to learn from. A [failed](Scores::has_failed) candidate comes last.
     fn utilities(&self, scores: &Scores) -> Result<Array1<f64>>;
 
-    /// The index of every candidate, from best to worst, for an optimizer that keeps the best few.
+    /// Every candidate, from best to worst, for an optimizer that keeps the best few.
     ///
     /// By default the order of the utilities, with ties broken at random by `seed`.
-    fn best_first(&self, scores: &Scores, seed: Seed) -> Result<Vec<usize>> {
+    fn best_first(&self, scores: &Scores, seed: Seed) -> Result<Vec<Standing>> {
         let utilities = checked_utilities(self, scores)?;
         let mut order = shuffled(scores.candidates(), seed);
         order.sort_by_key(|&candidate| sort_key(-utilities[candidate]));
-        Ok(order)
+        Ok(Standing::list(order, |candidate| utilities[candidate]))
     }
 
     /// Refuses, before a run starts, columns that this selection cannot make sense of.
@@ -66,11 +66,30 @@ pub trait Selection: Send + Sync {
     }
 }
 
+/// One entry of [`Selection::best_first`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Standing {
+    /// The candidate's row of the scores.
+    pub candidate: usize,
+    /// The higher wins a tournament in which neither dominates. It is the crowding distance under
+    /// [`ParetoFronts`](super::ParetoFronts), and by default the utility.
+    pub tie_break: f64,
+}
+
+impl Standing {
+    pub(super) fn list(order: Vec<usize>, tie_break: impl Fn(usize) -> f64) -> Vec<Self> {
+        order
+            .into_iter()
+            .map(|candidate| Self { candidate, tie_break: tie_break(candidate) })
+            .collect()
+    }
+}
+
 impl<S: Selection + ?Sized> Selection for Box<S> {
     fn utilities(&self, scores: &Scores) -> Result<Array1<f64>> {
         (**self).utilities(scores)
     }
-    fn best_first(&self, scores: &Scores, seed: Seed) -> Result<Vec<usize>> {
+    fn best_first(&self, scores: &Scores, seed: Seed) -> Result<Vec<Standing>> {
         (**self).best_first(scores, seed)
     }
     fn check_columns(&self, columns: Columns) -> Result<()> {
@@ -106,10 +125,10 @@ pub(crate) fn checked_best_first(
     selection: &dyn Selection,
     scores: &Scores,
     seed: Seed,
-) -> Result<Vec<usize>> {
+) -> Result<Vec<Standing>> {
     let order = selection.best_first(scores, seed)?;
     let mut unlisted = vec![true; scores.candidates()];
-    let is_new = |&candidate: &usize| unlisted.get_mut(candidate).is_some_and(std::mem::take);
+    let is_new = |entry: &Standing| unlisted.get_mut(entry.candidate).is_some_and(std::mem::take);
     if order.len() == scores.candidates() && order.iter().all(is_new) {
         return Ok(order);
     }

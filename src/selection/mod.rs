@@ -17,7 +17,7 @@ pub use average_rank::AverageRank;
 pub use crowding::crowding_distances;
 pub use gradient_sum::{GradientSum, WeightedGradientSum};
 pub use hypervolume::hypervolume;
-pub use interface::Selection;
+pub use interface::{Selection, Standing};
 pub(crate) use interface::{checked_best_first, checked_utilities};
 pub use pareto_fronts::ParetoFronts;
 pub use ranks::centered_ranks;

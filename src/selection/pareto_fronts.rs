@@ -8,7 +8,7 @@ use ndarray::Array1;
 use super::crowding::crowding_in_fronts;
 use super::interface::{check_scores, shuffled};
 use super::ranks::{centered_ranks_of_keys, score_key, sort_key};
-use super::{Selection, non_dominated_sort};
+use super::{Selection, Standing, non_dominated_sort};
 use crate::{Result, Scores, Seed, Settings};
 
 /// Ranks candidates by their Pareto front, over rewards and helper objectives alike.
@@ -38,8 +38,8 @@ impl ParetoFronts {
         Self { crowding: true }
     }
 
-    /// A key per candidate that is higher for a better one. Crowding meets ties in `order`.
-    fn standings(&self, scores: &Scores, order: &[usize]) -> Result<Vec<(Reverse<usize>, u64)>> {
+    /// Each candidate's front and crowding distance. Crowding meets equal values in `order`.
+    fn measure(&self, scores: &Scores, order: &[usize]) -> Result<(Vec<usize>, Vec<f64>)> {
         check_scores(self, scores)?;
         let fronts = non_dominated_sort(scores.values());
         let distances = if self.crowding {
@@ -47,34 +47,36 @@ impl ParetoFronts {
         } else {
             vec![0.0; fronts.len()]
         };
-        Ok(fronts.into_iter().map(Reverse).zip(distances.into_iter().map(sort_key)).collect())
+        Ok((fronts, distances))
     }
 }
 
 impl Selection for ParetoFronts {
     fn utilities(&self, scores: &Scores) -> Result<Array1<f64>> {
         // Crowding depends on the order of ties, and utilities must not. So the rows go in the order
-        // of their scores, and equal rows all get the best standing among them.
+        // of their scores, and equal rows all get the largest distance among them.
         let values = scores.values();
         let keys = |row: usize| values.row(row).into_iter().map(|&value| score_key(value));
         let mut order: Vec<_> = (0..scores.candidates()).collect();
         order.sort_unstable_by(|&a, &b| keys(a).cmp(keys(b)));
-        let mut standings = self.standings(scores, &order)?;
+        let (fronts, mut distances) = self.measure(scores, &order)?;
         for equals in order.chunk_by(|&a, &b| keys(a).eq(keys(b))) {
-            let best =
-                equals.iter().fold(standings[equals[0]], |best, &row| best.max(standings[row]));
-            equals.iter().for_each(|&row| standings[row] = best);
+            let largest = equals.iter().map(|&row| distances[row]).fold(0.0, f64::max);
+            equals.iter().for_each(|&row| distances[row] = largest);
         }
-        Ok(centered_ranks_of_keys(standings.into_iter()))
+        let merits = fronts.into_iter().map(Reverse).zip(distances.into_iter().map(sort_key));
+        Ok(centered_ranks_of_keys(merits))
     }
 
     /// Copies of one point do not tie here, as they do in the utilities: they crowd each other, so
     /// that clones of a front's end cannot push out the rest of the front.
-    fn best_first(&self, scores: &Scores, seed: Seed) -> Result<Vec<usize>> {
+    fn best_first(&self, scores: &Scores, seed: Seed) -> Result<Vec<Standing>> {
         let mut order = shuffled(scores.candidates(), seed);
-        let standings = self.standings(scores, &order)?;
-        order.sort_by_key(|&candidate| Reverse(standings[candidate]));
-        Ok(order)
+        let (fronts, distances) = self.measure(scores, &order)?;
+        order.sort_by_key(|&row| {
+            (fronts[row] as u128) << 64 | u128::from(sort_key(-distances[row]))
+        });
+        Ok(Standing::list(order, |row| distances[row]))
     }
 
     fn settings(&self) -> Settings {

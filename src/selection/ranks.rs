@@ -49,6 +49,21 @@ pub(super) fn span(count: usize) -> f64 {
     2.0 * (count.max(2) - 1) as f64
 }
 
+/// Fills `order` with the indices of `keys` from the lowest key to the highest, ties by index.
+pub(super) fn sort_indices(keys: &[u64], order: &mut Vec<usize>) {
+    // Bare words sort twice as fast as pairs. So an index takes the place of its key's last bits, and
+    // the few keys that this makes look alike are put right afterwards.
+    let index_bits = keys.len().next_power_of_two() - 1;
+    let leading = |key: u64| (key >> (u64::BITS - usize::BITS)) as usize & !index_bits;
+    order.clear();
+    order.extend(keys.iter().enumerate().map(|(index, &key)| leading(key) | index));
+    order.sort_unstable();
+    for alike in order.chunk_by_mut(|a, b| a ^ b <= index_bits) {
+        alike.iter_mut().for_each(|word| *word &= index_bits);
+        alike.sort_by_key(|&index| keys[index]);
+    }
+}
+
 /// [`sort_key`], with failures below every score.
 #[inline]
 pub(super) fn score_key(score: f64) -> u64 {

@@ -8,7 +8,7 @@
 use ndarray::ArrayView2;
 
 use super::dominance_tree::DominanceTree;
-use super::ranks::sort_key;
+use super::ranks::{sort_indices, sort_key};
 use super::staircase::Staircase;
 
 /// The Pareto front of each row of `points`, whose columns are objectives to maximize.
@@ -59,22 +59,22 @@ impl Sweep {
         let tail = |row: usize| &values[row * objectives + 1..(row + 1) * objectives];
         let tail_keys = |row: usize| tail(row).iter().map(|&value| sort_key(value));
 
-        let mut rows = Vec::with_capacity(count);
-        for (row, point) in values.chunks_exact(objectives).enumerate() {
-            if point.iter().all(|value| value.is_finite()) {
-                rows.push((sort_key(-point[0]), row));
-            }
-        }
-        rows.sort_unstable_by_key(|&(key, _)| key);
-        for ties in rows.chunk_by_mut(|a, b| a.0 == b.0) {
-            ties.sort_unstable_by(|a, b| tail_keys(b.1).cmp(tail_keys(a.1)));
+        // Rows that are not finite get the highest key, and are then cut off.
+        let finite = |point: &[f64]| point.iter().all(|value| value.is_finite());
+        let key = |point: &[f64]| if finite(point) { sort_key(-point[0]) } else { u64::MAX };
+        let keys: Vec<_> = values.chunks_exact(objectives).map(key).collect();
+        let mut rows = Vec::new();
+        sort_indices(&keys, &mut rows);
+        rows.truncate(rows.partition_point(|&row| keys[row] < u64::MAX));
+        for ties in rows.chunk_by_mut(|&a, &b| keys[a] == keys[b]) {
+            ties.sort_unstable_by(|&a, &b| tail_keys(b).cmp(tail_keys(a)));
         }
 
         let tails = Vec::with_capacity(rows.len() * (objectives - 1));
         let mut sweep = Self { distinct: 0, tails, places: vec![usize::MAX; count] };
-        for equals in rows.chunk_by(|a, b| a.0 == b.0 && tail(a.1) == tail(b.1)) {
-            sweep.tails.extend(tail(equals[0].1).iter().copied());
-            equals.iter().for_each(|&(_, row)| sweep.places[row] = sweep.distinct);
+        for equals in rows.chunk_by(|&a, &b| keys[a] == keys[b] && tail(a) == tail(b)) {
+            sweep.tails.extend(tail(equals[0]).iter().copied());
+            equals.iter().for_each(|&row| sweep.places[row] = sweep.distinct);
             sweep.distinct += 1;
         }
         sweep
