@@ -23,14 +23,14 @@ use crate::{Error, Result, Scores, Selection, Settings, State};
 ///
 /// ```
 /// use ethogram::ndarray::Array2;
-/// use ethogram::optimizer::{IsoLine, MapElites};
+/// use ethogram::optimizer::{Bounds, IsoLine, MapElites};
 /// use ethogram::scores::Measures;
-/// use ethogram::{Optimizer, Problem, Scores, Weights};
+/// use ethogram::{Optimizer, Problem, Scores};
 ///
 /// // For each value of the first gene, the shortest vector.
 /// let mut optimizer = MapElites::builder(IsoLine::default()).measure("x", -1.0..=1.0, 10).build()?;
 /// let measures = Measures::default().with("x", 1);
-/// optimizer.start(&Problem::starting_at(Weights::zeros(3)).with_measures(measures))?;
+/// optimizer.start(&Problem::within(&Bounds::cube(3, -1.0..=1.0)?).with_measures(measures))?;
 /// for _ in 0..100 {
 ///     let batch = optimizer.ask()?;
 ///     let x = Array2::from_shape_fn((batch.len(), 1), |(row, _)| batch[row].genome[0].into());

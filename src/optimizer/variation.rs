@@ -45,7 +45,7 @@ impl SimulatedBinary {
         SimulatedBinaryBuilder {
             bounds: bounds.clone(),
             crossover_probability: 0.9,
-            crossover_eta: 15.0,
+            crossover_eta: 20.0,
             mutation_probability: 1.0 / bounds.ranges().len() as f64,
             mutation_eta: 20.0,
         }
@@ -76,7 +76,7 @@ impl SimulatedBinaryBuilder {
         Self { crossover_probability, ..self }
     }
 
-    /// The crossover's index η, up to 1000. Default 15; more keeps children nearer their parents.
+    /// The crossover's index η, up to 1000. Default 20; more keeps children nearer their parents.
     pub fn crossover_eta(self, crossover_eta: f64) -> Self {
         Self { crossover_eta, ..self }
     }
