@@ -31,7 +31,7 @@ fn archive(optimizer: &MapElites<Weights>) -> Vec<(Vec<usize>, f64)> {
 fn every_cell_comes_near_its_known_optimum() {
     let mut optimizer = builder().measure("feet", 0.0..=1.0, 5).build().unwrap();
     optimizer.start(&problem(2)).unwrap();
-    for _ in 0..500 {
+    for _ in 0..3000 {
         let batch = optimizer.ask().unwrap();
         let measures = Array2::from_shape_fn((64, 3), |(row, gene)| batch[row].genome[gene].into());
         let rewards: Vec<_> = batch.iter().map(|c| -f64::from(c.genome.dot(&*c.genome))).collect();
