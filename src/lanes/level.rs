@@ -77,6 +77,21 @@ impl SimdLevel {
         }
     }
 
+    /// Runs `work`, an `#[inline(always)]` closure of plain loops, for the compiler to vectorize
+    /// with this level's instructions.
+    pub(crate) fn vectorize<T>(self, work: impl FnOnce() -> T) -> T {
+        struct Work<F>(F);
+
+        impl<T, F: FnOnce() -> T> Kernel for Work<F> {
+            type Output = T;
+
+            fn run<R: Real>(self, cpu: R::Cpu) -> T {
+                R::vectorize(cpu, self.0)
+            }
+        }
+        self.dispatch(Work(work))
+    }
+
     /// The number of lanes.
     pub fn width(self) -> usize {
         struct Width;

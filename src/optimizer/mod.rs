@@ -2,6 +2,7 @@
 
 mod archive;
 mod bounds;
+mod cma_es;
 mod interface;
 mod iso_line;
 mod map_elites;
@@ -16,6 +17,7 @@ mod step_rule;
 pub(crate) mod variation;
 
 pub use bounds::Bounds;
+pub use cma_es::{CmaEs, CmaEsBuilder};
 pub use interface::{
     Candidate, Elite, Elites, Genome, GridAxis, Optimizer, Problem, Variation, Weights,
 };
