@@ -173,16 +173,21 @@ impl Search {
     pub fn sum_over_pairs(&self, weights: &[f32], term: impl Fn(f32) -> f32) -> Vec<f32> {
         let center = &self.progress.center;
         let mut sums = vec![0.0; center.len()];
-        for (stretch, sums) in sums.chunks_mut(STRETCH).enumerate() {
-            let start = stretch * STRETCH;
-            for (pair, weight) in weights.iter().enumerate() {
-                // Reading the offsets back is cheaper than drawing them again or keeping a copy.
-                let sample = &self.samples.genome(2 * pair)[start..];
-                for ((sum, x), mean) in sums.iter_mut().zip(sample).zip(&center[start..]) {
-                    *sum += weight * term(x - mean);
+        SimdLevel::best().vectorize(
+            #[inline(always)]
+            || {
+                for (stretch, sums) in sums.chunks_mut(STRETCH).enumerate() {
+                    let start = stretch * STRETCH;
+                    for (pair, weight) in weights.iter().enumerate() {
+                        // Reading the offsets back is cheaper than drawing them again or keeping a copy.
+                        let sample = &self.samples.genome(2 * pair)[start..];
+                        for ((sum, x), mean) in sums.iter_mut().zip(sample).zip(&center[start..]) {
+                            *sum += weight * term(x - mean);
+                        }
+                    }
                 }
-            }
-        }
+            },
+        );
         sums
     }
 
@@ -271,32 +276,71 @@ impl Kernel for DrawPairs<'_> {
 
     fn run<R: Real>(self, cpu: R::Cpu) {
         let Self { seed, center, sigma, scales, mut genomes } = self;
-        let mut noise = [[0.0; NORMAL_BLOCK]; STRETCH / NORMAL_BLOCK];
         for (stretch, center) in center.chunks(STRETCH).enumerate() {
             let start = stretch * STRETCH;
-            let noise = &mut noise[..center.len().div_ceil(NORMAL_BLOCK)];
             for ([plus, minus], pair) in genomes.as_chunks_mut().0.iter_mut().zip(0..) {
                 let key = seed.at(pair).key();
+                let (plus, minus) = (&mut plus[start..], &mut minus[start..]);
+                let scales = &scales[start..];
                 R::vectorize(
                     cpu,
                     #[inline(always)]
                     || {
-                        for (index, block) in noise.iter_mut().enumerate() {
-                            normal_block::<R>(cpu, key, start / NORMAL_BLOCK + index, block);
-                        }
-                        let count = center.len();
-                        let (plus, minus) =
-                            (&mut plus[start..][..count], &mut minus[start..][..count]);
-                        let (scales, noise) =
-                            (&scales[start..][..count], &noise.as_flattened()[..count]);
-                        for index in 0..count {
-                            let offset = sigma * scales[index] * noise[index];
-                            plus[index] = center[index] + offset;
-                            minus[index] = center[index] - offset;
+                        // Writing each block at once lets the arithmetic hide the wait for memory.
+                        let mut noise = [0.0; NORMAL_BLOCK];
+                        for (block, center) in center.chunks(NORMAL_BLOCK).enumerate() {
+                            let at = block * NORMAL_BLOCK;
+                            normal_block::<R>(cpu, key, (start + at) / NORMAL_BLOCK, &mut noise);
+                            let (plus, minus) = (&mut plus[at..], &mut minus[at..]);
+                            // A length that the compiler knows makes the whole blocks straight code.
+                            match center.first_chunk::<NORMAL_BLOCK>() {
+                                Some(whole) => {
+                                    mirror(whole, sigma, &scales[at..], &noise, plus, minus)
+                                }
+                                None => mirror(center, sigma, &scales[at..], &noise, plus, minus),
+                            }
                         }
                     },
                 );
             }
+        }
+    }
+}
+
+#[inline(always)]
+fn mirror(
+    center: &[f32],
+    sigma: f32,
+    scales: &[f32],
+    noise: &[f32],
+    plus: &mut [f32],
+    minus: &mut [f32],
+) {
+    let count = center.len();
+    let (scales, plus, minus) = (&scales[..count], &mut plus[..count], &mut minus[..count]);
+    for index in 0..count {
+        let offset = sigma * scales[index] * noise[index];
+        plus[index] = center[index] + offset;
+        minus[index] = center[index] - offset;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn pairs_are_the_seeds_noise_around_the_center_on_every_level() {
+        const LENGTH: usize = STRETCH + NORMAL_BLOCK + 5;
+        let (seed, center, scales) = (Seed(3), &[1.0; LENGTH], &[0.5; LENGTH]);
+        let mut noise = [0.0; LENGTH];
+        seed.at(1).fill_normal(&mut noise);
+        for level in SimdLevel::available() {
+            let mut values = vec![0.0; 4 * LENGTH];
+            let genomes = values.chunks_mut(LENGTH).collect();
+            level.dispatch(DrawPairs { seed, center, sigma: 4.0, scales, genomes });
+            assert!(values[2 * LENGTH..3 * LENGTH] == noise.map(|z| 1.0 + 2.0 * z));
+            assert!(values[3 * LENGTH..] == noise.map(|z| 1.0 - 2.0 * z));
         }
     }
 }

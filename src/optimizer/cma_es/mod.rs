@@ -54,7 +54,7 @@ pub struct CmaEs {
 #[derive(Clone)]
 #[must_use]
 pub struct CmaEsBuilder {
-    population: Option<usize>,
+    population_size: Option<usize>,
     selection: Arc<dyn Selection>,
     sigma: f64,
     separable: bool,
@@ -75,7 +75,7 @@ impl CmaEs {
     /// Starts from the default settings.
     pub fn builder() -> CmaEsBuilder {
         let selection = Arc::new(GradientSum);
-        CmaEsBuilder { population: None, selection, sigma: 0.05, separable: false }
+        CmaEsBuilder { population_size: None, selection, sigma: 0.05, separable: false }
     }
 
     /// The center of the samples. An error before [`start`](Optimizer::start).
@@ -88,8 +88,8 @@ impl CmaEs {
 impl CmaEsBuilder {
     /// The number of candidates in a generation. Default 4 + ⌊3 ln n⌋ for n parameters. More cope
     /// better with noise and with local optima, and converge more slowly.
-    pub fn population(self, population: usize) -> Self {
-        Self { population: Some(population), ..self }
+    pub fn population_size(self, population_size: usize) -> Self {
+        Self { population_size: Some(population_size), ..self }
     }
 
     /// What puts the candidates in order. Default [`GradientSum`].
@@ -111,8 +111,8 @@ impl CmaEsBuilder {
 
     /// Checks the settings.
     pub fn build(self) -> Result<CmaEs> {
-        if let Some(population) = self.population {
-            check_range("population", population, 2..=1_000_000)?;
+        if let Some(population_size) = self.population_size {
+            check_range("population_size", population_size, 2..=1_000_000)?;
         }
         check_range("sigma", self.sigma, SIGMA_RANGE)?;
         Ok(CmaEs { settings: self, search: None })
@@ -123,7 +123,7 @@ impl Optimizer for CmaEs {
     type Genome = Weights;
 
     fn start(&mut self, problem: &Problem<Weights>) -> Result<()> {
-        let CmaEsBuilder { population, ref selection, sigma, separable } = self.settings;
+        let CmaEsBuilder { population_size, ref selection, sigma, separable } = self.settings;
         let center = first_center(problem, &**selection)?;
         let dimension = center.len();
         if !separable && dimension > MAX_FULL_DIMENSION {
@@ -132,14 +132,15 @@ impl Optimizer for CmaEs {
                  with their square, but got {dimension}: use `separable(true)`, or `sep-cma-es`"
             )));
         }
-        let population = population.unwrap_or(4 + (3.0 * libm::log(dimension as f64)) as usize);
+        let population_size =
+            population_size.unwrap_or(4 + (3.0 * libm::log(dimension as f64)) as usize);
         self.search = Some(Search {
-            samples: Samples::new(problem, population, dimension)?,
-            rates: Rates::new(dimension, population, separable),
+            samples: Samples::new(problem, population_size, dimension)?,
+            rates: Rates::new(dimension, population_size, separable),
             generation: 0,
             distribution: Distribution::new(&center, sigma, separable),
-            noise: vec![0.0; population * dimension],
-            steps: vec![0.0; population * dimension],
+            noise: vec![0.0; population_size * dimension],
+            steps: vec![0.0; population_size * dimension],
         });
         Ok(())
     }
@@ -196,9 +197,9 @@ impl Optimizer for CmaEs {
     }
 
     fn settings(&self) -> Settings {
-        let CmaEsBuilder { population, selection, sigma, separable } = &self.settings;
+        let CmaEsBuilder { population_size, selection, sigma, separable } = &self.settings;
         Settings::new(if *separable { "sep-cma-es" } else { "cma-es" })
-            .with("population", population)
+            .with("population_size", population_size)
             .with("selection", selection.settings())
             .with("sigma", sigma)
     }

@@ -245,7 +245,7 @@ mod tests {
     fn the_factor_times_itself_is_the_matrix_with_the_same_bits_on_every_level() {
         for size in [1, 7, 8, 9, 35] {
             let vectors = random_rows(1, 11, size).mapv(f64::from);
-            let matrix = Array2::eye(size) * 0.5 + vectors.t().dot(&vectors) * 2.0;
+            let matrix = Array2::<f64>::eye(size) * 0.5 + vectors.t().dot(&vectors) * 2.0;
             let upper = factor(SimdLevel::SCALAR, &vectors);
             // Entries below 100, each from a few dozen roundings.
             assert!((upper.t().dot(&upper) - matrix).iter().all(|error| error.abs() < 1e-12));
