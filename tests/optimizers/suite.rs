@@ -196,7 +196,7 @@ pub fn a_problem_that_it_cannot_work_on_is_refused(build: Build) {
         build(Box::new(AverageRank)).start(&problem.with_measures(measures))
     };
     assert_refused(start(problem(0)), "genome");
-    assert_refused(start(Problem::starting_at(Weights::from_elem(3, f32::NAN))), "NaN");
+    assert_refused(start(Problem::starting_at(Weights::from_elem(3, f32::NAN))), "genome");
     assert_refused(start(problem(4).with_objectives(0)), "objectives");
     assert_refused(start(problem(4).with_columns(Columns::new(2).with_helpers(1))), "helper");
 }

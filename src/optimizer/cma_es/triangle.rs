@@ -113,6 +113,10 @@ impl Triangle {
                             *entry = keep.mul_add(*entry, *sum);
                         }
                     }
+                    // Nothing reads below the diagonal, so rounding errors would pile up there.
+                    for (index, row) in self.tile_mut(panel, panel).iter_mut().enumerate() {
+                        row[..index].fill(0.0);
+                    }
                 }
             },
         );
