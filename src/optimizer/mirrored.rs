@@ -170,24 +170,25 @@ impl Search {
     }
 
     /// For each parameter, the sum over the pairs of `weight × term(offset)`.
-    pub fn sum_over_pairs(&self, weights: &[f32], term: impl Fn(f32) -> f32) -> Vec<f32> {
-        let center = &self.progress.center;
+    pub fn sum_over_pairs(&self, weights: &[f32], term: impl Fn(f32) -> f32 + Copy) -> Vec<f32> {
+        let (level, center) = (SimdLevel::best(), &self.progress.center);
         let mut sums = vec![0.0; center.len()];
-        SimdLevel::best().vectorize(
-            #[inline(always)]
-            || {
-                for (stretch, sums) in sums.chunks_mut(STRETCH).enumerate() {
-                    let start = stretch * STRETCH;
-                    for (pair, weight) in weights.iter().enumerate() {
-                        // Reading the offsets back is cheaper than drawing them again or keeping a copy.
-                        let sample = &self.samples.genome(2 * pair)[start..];
-                        for ((sum, x), mean) in sums.iter_mut().zip(sample).zip(&center[start..]) {
+        for (stretch, sums) in sums.chunks_mut(STRETCH).enumerate() {
+            let start = stretch * STRETCH;
+            for (pair, &weight) in weights.iter().enumerate() {
+                // Reading the offsets back is cheaper than drawing them again or keeping a copy.
+                let sample = &self.samples.genome(2 * pair)[start..];
+                let entries = sums.iter_mut().zip(sample).zip(&center[start..]);
+                level.vectorize(
+                    #[inline(always)]
+                    move || {
+                        for ((sum, x), mean) in entries {
                             *sum += weight * term(x - mean);
                         }
-                    }
-                }
-            },
-        );
+                    },
+                );
+            }
+        }
         sums
     }
 

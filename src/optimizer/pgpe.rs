@@ -191,7 +191,7 @@ fn adapt_scales(search: &mut Search, utilities: &[[f64; 2]], rate: f64) {
         utilities.iter().map(|[plus, minus]| (factor * (plus + minus)) as f32).collect();
     let per_sigma = search.sigma().recip();
     let sums =
-        search.sum_over_pairs(&weights, |offset| (offset * per_sigma) * (offset * per_sigma));
+        search.sum_over_pairs(&weights, move |offset| (offset * per_sigma) * (offset * per_sigma));
     for (scale, sum) in search.scales_mut().iter_mut().zip(sums) {
         let change = (sum / (*scale * *scale)).clamp(-MAX_CHANGE, MAX_CHANGE);
         *scale = (*scale * (1.0 + change)).clamp(1.0 / MAX_DRIFT, MAX_DRIFT);

@@ -79,3 +79,18 @@ fn assert_refused<T>(result: Result<T>, cause: &str) {
     let message = result.err().expect("it was accepted").to_string();
     assert!(message.contains(cause), "{message:?} does not mention {cause:?}");
 }
+
+#[test]
+fn a_seed_gives_the_same_bits_on_every_machine() {
+    fn bits(optimizer: Result<impl Optimizer<Genome = Weights> + 'static>) -> u32 {
+        let mut optimizer = started(optimizer, &Problem::starting_at(Weights::ones(37)));
+        for _ in 0..50 {
+            step(&mut optimizer, |genome| [-f64::from(genome.iter().map(|x| x * x).sum::<f32>())]);
+        }
+        genomes(&mut optimizer)[0].iter().fold(0, |all, x| all.rotate_left(1) ^ x.to_bits())
+    }
+    let [full, separable] =
+        [false, true].map(|form| bits(CmaEs::builder().separable(form).build()));
+    let (es, pgpe) = (bits(OpenEs::builder().build()), bits(Pgpe::builder().build()));
+    assert_eq!([es, pgpe, full, separable], [0, 0, 0, 0]);
+}

@@ -114,8 +114,9 @@ pub fn goes_on_past_failed_candidates(build: Build) {
 
 pub fn a_restored_state_continues_bit_for_bit(build: Build) {
     // In 200 dimensions, CMA-ES stops between two factorizations.
-    for (dimension, generations) in [(4, 0), (4, 4), (200, 5)] {
-        let [mut first, mut second] = [(); 2].map(|()| started(build, &problem(dimension)));
+    for (dimension, generations, noisy) in [(4, 0, false), (4, 4, true), (200, 5, false)] {
+        let problem = problem(dimension).with_noise(noisy);
+        let [mut first, mut second] = [(); 2].map(|()| started(build, &problem));
         run(&mut *first, generations);
         second.restore(&first.save().unwrap()).unwrap();
         assert_eq!(first.recommend(), second.recommend());
