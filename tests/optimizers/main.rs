@@ -92,5 +92,8 @@ fn a_seed_gives_the_same_bits_on_every_machine() {
     let [full, separable] =
         [false, true].map(|form| bits(CmaEs::builder().separable(form).build()));
     let (es, pgpe) = (bits(OpenEs::builder().build()), bits(Pgpe::builder().build()));
-    assert_eq!([es, pgpe, full, separable], [0, 0, 0, 0]);
+    assert_eq!(
+        [es, pgpe, full, separable],
+        [462_600_000, 3_926_574_308, 2_560_324_179, 3_286_815_715]
+    );
 }
