@@ -58,8 +58,8 @@ fn sort(count: usize, objectives: usize, one_front: bool) {
     if one_front {
         points /= &points.sum_axis(Axis(1)).insert_axis(Axis(1));
     }
-    // Every repeat sorts the same points, as the peer's does. New ones would take both up to twice as
-    // long at 1000 points, where the branch predictor learns the answers.
+    // Every repeat sorts the same points, as the peer's does. At 1000 points the branch predictor
+    // learns the answers, so new points would take both up to three times as long.
     let repeats = (100_000 / count).max(4) + 1;
     let times = (0..repeats).map(|_| milliseconds(|| non_dominated_sort(points.view())).0);
     println!("{}", json!({ "case": case, "value": median(times), "unit": "ms" }));

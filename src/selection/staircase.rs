@@ -4,6 +4,9 @@
 /// A block is split in two when it outgrows this, so that an insertion moves little memory.
 const BLOCK: usize = 256;
 
+/// Up to this many corners are searched faster one by one than by halves.
+const SHORT: usize = 16;
+
 /// The outer corners of the covered region, by rising `x` and so by falling `y`.
 #[derive(Default)]
 pub(super) struct Staircase {
@@ -15,7 +18,7 @@ pub(super) struct Staircase {
 
 impl Staircase {
     /// Whether some corner is at least as high as `point` on both axes.
-    #[inline]
+    #[inline(always)]
     pub(super) fn covers(&self, [x, y]: [f64; 2]) -> bool {
         let (_, after) = self.split_block(self.block_at(x), x);
         after.first().is_some_and(|corner| corner[1] >= y)
@@ -24,24 +27,28 @@ impl Staircase {
     /// Adds a point that is not covered, and drops the corners that it covers.
     pub(super) fn insert(&mut self, [x, y]: [f64; 2]) {
         if self.blocks.is_empty() {
-            self.blocks.push(Vec::new());
+            self.blocks.push(Vec::with_capacity(SHORT));
         }
         let stays = |corner: &[f64; 2]| corner[1] > y;
         let home = self.block_at(x);
         let block = &mut self.blocks[home];
-        let (start, end) = (block.partition_point(stays), block.partition_point(|c| c[0] <= x));
-        if start == end {
+        // Each corner is dropped only once, so walking over them costs less than a second search.
+        let start = count_leading(block, stays);
+        let covered = block[start..].iter().take_while(|corner| corner[0] <= x).count();
+        if covered == 0 {
             block.insert(start, [x, y]);
         } else {
             block[start] = [x, y];
-            block.drain(start + 1..end);
+            if covered > 1 {
+                block.drain(start + 1..start + covered);
+            }
         }
         if block.len() > BLOCK {
             let upper = block.split_off(BLOCK / 2);
             self.ends.insert(home, block[BLOCK / 2 - 1][0]);
             self.blocks.insert(home + 1, upper);
         }
-        if start == 0 {
+        if start == 0 && home > 0 {
             // The covered corners may reach back into earlier blocks.
             let kept = self.blocks[..home].partition_point(|block| stays(&block[0]));
             self.blocks.drain(kept..home);
@@ -71,15 +78,24 @@ impl Staircase {
     }
 
     /// The block with the first corner at or beyond `x`, or else the last block.
-    #[inline]
+    #[inline(always)]
     fn block_at(&self, x: f64) -> usize {
         self.ends.partition_point(|&end| end < x)
     }
 
     /// A block's corners before `x`, and the rest.
-    #[inline]
+    #[inline(always)]
     fn split_block(&self, block: usize, x: f64) -> (&[[f64; 2]], &[[f64; 2]]) {
         let corners = self.blocks.get(block).map_or(&[][..], Vec::as_slice);
-        corners.split_at(corners.partition_point(|corner| corner[0] < x))
+        corners.split_at(count_leading(corners, |corner| corner[0] < x))
     }
+}
+
+/// How many corners come before the first of which `holds` is false. It is false of all later ones.
+#[inline(always)]
+fn count_leading(corners: &[[f64; 2]], holds: impl Fn(&[f64; 2]) -> bool) -> usize {
+    if corners.len() > SHORT {
+        return corners.partition_point(holds);
+    }
+    corners.iter().take_while(|corner| holds(corner)).count()
 }
