@@ -12,6 +12,9 @@ use crate::{Error, Result, Scores, Seed, Selection};
 /// The standard deviations that may be asked for. Their squares are well within an `f32`.
 pub(super) const SIGMA_RANGE: RangeInclusive<f64> = 1e-12..=1e12;
 
+/// The largest first parameter or utility. Adam squares a gradient of about this size in an `f32`.
+const MAX_MAGNITUDE: f64 = 1e15;
+
 /// The most numbers that the genomes of one generation may hold together: 16 GiB.
 const MAX_VALUES: u64 = 1 << 32;
 
@@ -64,7 +67,11 @@ impl Samples {
             return Err(Error::usage("`tell` needs the candidates of an `ask` before it"));
         }
         scores.check(self.candidates.len(), self.columns)?;
-        Ok(checked_utilities(selection, scores)?.to_vec())
+        let utilities = checked_utilities(selection, scores)?.to_vec();
+        match utilities.iter().find(|utility| utility.abs() > MAX_MAGNITUDE) {
+            Some(utility) => Err(Error::setting("utilities", "about ±0.5", format!("{utility:e}"))),
+            None => Ok(utilities),
+        }
     }
 }
 
@@ -83,10 +90,11 @@ pub(super) fn first_center(
     if center.is_empty() {
         return Err(Error::usage("the first genome has no parameters"));
     }
-    match center.iter().position(|value| !value.is_finite()) {
-        Some(index) => {
-            Err(Error::usage(format!("parameter {index} of the first genome is {}", center[index])))
-        }
+    match center.iter().position(|value| value.is_nan() || f64::from(value.abs()) > MAX_MAGNITUDE) {
+        Some(index) => Err(Error::usage(format!(
+            "parameter {index} of the first genome must be within ±{MAX_MAGNITUDE:e}, got {:e}",
+            center[index]
+        ))),
         None => Ok(center),
     }
 }

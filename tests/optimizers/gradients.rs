@@ -231,6 +231,21 @@ fn bad_settings_are_refused_by_name() {
 }
 
 #[test]
+fn numbers_that_would_overflow_adam_are_refused() {
+    struct RawScores;
+
+    impl Selection for RawScores {
+        fn utilities(&self, scores: &Scores) -> ethogram::Result<Array1<f64>> {
+            Ok(scores.values().column(0).to_owned())
+        }
+    }
+    let mut es = started(OpenEs::builder().selection(RawScores).build(), &problem());
+    let scores = scored(&mut es, |genome| rewards(genome).map(|reward| reward * 1e30));
+    assert_refused(es.tell(&scores), "`utilities`");
+    assert_refused(es.start(&Problem::starting_at(array![0.0, 1e30])), "parameter 1");
+}
+
+#[test]
 fn pgpe_stays_finite_while_its_deviations_run_away() {
     for direction in [-1.0, 1.0] {
         let builder = Pgpe::builder().sigma_learning_rate(1.0);
