@@ -64,6 +64,9 @@ pub enum Error {
         /// What is wrong there.
         problem: String,
     },
+    /// An environment or a policy panicked. The last checkpoint is intact.
+    #[error("{0}")]
+    Panic(Box<crate::EpisodePanic>),
     /// Your own code failed.
     #[error("{0}")]
     Other(#[from] BoxError),

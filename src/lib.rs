@@ -1,7 +1,13 @@
 //! Neuroevolution of one controller with several behaviors.
 
+mod algorithm;
+#[cfg(feature = "cli")]
+pub mod cli;
 pub mod environment;
 mod error;
+mod evaluation;
+pub mod evolution;
+mod files;
 pub mod lanes;
 pub mod objective;
 pub mod optimizer;
@@ -13,17 +19,23 @@ pub mod scene;
 mod schedule;
 pub mod scores;
 pub mod selection;
+pub mod study;
 pub mod tasks;
+mod thinned;
 
-pub use environment::{Actions, Environment, Episode, Spec, Step, Trials};
+pub use algorithm::Algorithm;
+pub use environment::{Actions, Environment, Episode, Spec, Step, Trials, Worlds};
 pub use error::{BoxError, Error, Result};
+pub use evaluation::{Cluster, EpisodePanic, TestScores};
+pub use evolution::{Budget, Control, Evolution, Observer, Outcome, Progress, Summary};
 pub use lanes::SimdLevel;
 pub use objective::Objective;
 pub use optimizer::{Optimizer, Problem, Weights};
-pub use policy::Policy;
+pub use policy::{Policy, TrainedPolicy};
 pub use random::Seed;
 pub use record::{Settings, State};
 pub use schedule::Schedule;
 pub use scores::Scores;
 pub use selection::Selection;
+pub use study::{Study, StudyResults};
 pub use {ndarray, ndarray_rand, rand};

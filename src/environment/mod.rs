@@ -4,6 +4,7 @@ mod batch;
 mod one_lane;
 mod spec;
 mod states;
+mod worlds;
 
 pub(crate) use batch::WorldPerLane;
 pub use batch::{BatchEnvironment, BatchStep};
@@ -11,6 +12,7 @@ pub use one_lane::OneLane;
 pub(crate) use spec::MAX_SIZE;
 pub use spec::{Actions, Spec, Trials};
 pub use states::StateCounter;
+pub use worlds::Worlds;
 
 use crate::scene::Frame;
 use crate::{BoxError, Seed, SimdLevel};

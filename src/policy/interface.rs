@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::environment::{Actions, MAX_SIZE, Spec};
 use crate::error::{check_not_negative, check_range, check_size};
-use crate::lanes::{LaneSet, Lanes};
+use crate::lanes::{LaneSet, Lanes, Real};
 use crate::optimizer::Genome;
 use crate::{Error, Result, Seed, Settings, SimdLevel};
 
@@ -197,4 +197,16 @@ pub fn one_lane_controller<G: 'static>(
         batch.act(LaneSet::first(1), &input_rows, &mut output_rows);
         Lanes::read_lane(&output_rows, 0, outputs);
     })
+}
+
+/// The discrete action that `outputs` stand for: the index of the first of the largest.
+#[inline(always)]
+pub(crate) fn choose<R: Real>(cpu: R::Cpu, outputs: &[Lanes]) -> R {
+    let (mut largest, mut choice) = (R::splat(cpu, f64::NEG_INFINITY), R::splat(cpu, 0.0));
+    for (index, output) in outputs.iter().enumerate() {
+        let output = R::load(cpu, output);
+        choice = R::select(output.gt(largest), R::splat(cpu, index as f64), choice);
+        largest = output.max(largest);
+    }
+    choice
 }

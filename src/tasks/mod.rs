@@ -1,5 +1,7 @@
 //! The bundled tasks. They are built on the public API, as yours would be.
 
+mod cart_pole;
 pub mod collector;
 
+pub use cart_pole::CartPole;
 pub use collector::Collector;

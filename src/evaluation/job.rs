@@ -1,0 +1,78 @@
+//! An episode that is to be run, and what it gives.
+
+use std::fmt;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use serde::{Deserialize, Serialize};
+
+use crate::Episode;
+use crate::policy::{AnyGenome, Normalizer, ObservationSums};
+use crate::scores::EpisodeResult;
+
+/// An episode with all that decides its result, so that it can run in any lane, thread or rank.
+#[derive(Clone)]
+pub(crate) struct Job {
+    pub episode: Episode,
+    pub genome: Arc<AnyGenome>,
+    pub normalizer: Arc<Normalizer>,
+    pub purpose: Purpose,
+    /// Whether its observations are summed for the normalizer.
+    pub sums_observations: bool,
+    /// A guess at its length. Long episodes start first, so that few lanes idle at the end.
+    pub expected_steps: u32,
+}
+
+/// What an episode is for. Errors name it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Purpose {
+    Training { generation: u64, candidate: usize },
+    Selection { generation: u64 },
+    Test,
+}
+
+impl fmt::Display for Purpose {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Training { generation, candidate } => {
+                write!(formatter, "generation {generation}, candidate {candidate}")
+            }
+            Self::Selection { generation } => {
+                write!(formatter, "a selection episode of generation {generation}")
+            }
+            Self::Test => write!(formatter, "a test episode"),
+        }
+    }
+}
+
+/// What a [`Job`] gives, and all that travels between ranks.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Finished {
+    pub result: EpisodeResult,
+    /// One entry per input, if the job asked for them and did not fail.
+    pub sums: Vec<ObservationSums>,
+}
+
+/// The jobs that the threads of one process take turns at.
+pub(super) struct Queue<'a> {
+    pub jobs: &'a [Job],
+    order: &'a [usize],
+    taken: AtomicUsize,
+}
+
+impl<'a> Queue<'a> {
+    /// Hands out the jobs whose indices are in `order`.
+    pub(super) fn new(jobs: &'a [Job], order: &'a [usize]) -> Self {
+        Self { jobs, order, taken: AtomicUsize::new(0) }
+    }
+
+    /// The index of the next job.
+    pub(super) fn take(&self) -> Option<usize> {
+        self.order.get(self.taken.fetch_add(1, Ordering::Relaxed)).copied()
+    }
+
+    /// Hands out no more.
+    pub(super) fn close(&self) {
+        self.taken.store(self.order.len(), Ordering::Relaxed);
+    }
+}

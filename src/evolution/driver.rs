@@ -1,0 +1,179 @@
+//! The loop over generations, for one run or for several that share their lanes.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::outcome::conclude;
+use super::output::{self, Output};
+use super::run::Run;
+use super::{Budget, Control, Evolution, Observer, Outcome, Progress};
+use crate::evaluation::{Evaluator, catch_panic};
+use crate::{Cluster, Error, Result};
+
+/// Runs `evolutions` until each has spent `budget`, and hands over each one's outcome as it ends.
+///
+/// They differ in nothing but their seeds and folders. Their episodes go into one queue, which keeps
+/// the lanes full for longer than a single generation can, and changes no result.
+pub(crate) fn drive(
+    evolutions: Vec<Evolution>,
+    budget: &Budget,
+    observer: &mut dyn Observer,
+    deliver: &mut dyn FnMut(Outcome),
+) -> Result<()> {
+    budget.check()?;
+    let Some(first) = evolutions.first() else { return Ok(()) };
+    let mut evaluator =
+        Evaluator::new(first.worlds.clone(), Arc::clone(&first.policy), first.compute)?;
+    let mut runs = evolutions
+        .into_iter()
+        .map(|evolution| Active::open(evolution, budget))
+        .collect::<Result<Vec<_>>>()?;
+    loop {
+        for active in runs.extract_if(.., |active| active.status != Status::Running) {
+            deliver(active.close(&mut evaluator)?);
+        }
+        if runs.is_empty() {
+            return Ok(());
+        }
+        run_generation(&mut runs, &mut evaluator)?;
+        runs.iter_mut().try_for_each(|active| active.report(budget, observer))?;
+    }
+}
+
+fn run_generation(runs: &mut [Active], evaluator: &mut Evaluator) -> Result<()> {
+    let (mut jobs, mut counts) = (Vec::new(), Vec::new());
+    for active in runs.iter_mut() {
+        let before = jobs.len();
+        active.guarded(|run| run.hand_out(&mut jobs))?;
+        counts.push(jobs.len() - before);
+    }
+    let results = evaluator.evaluate(&jobs);
+    if let Err(Error::Panic(panic)) = &results {
+        let mut owners = runs
+            .iter()
+            .zip(&counts)
+            .flat_map(|(active, &count)| std::iter::repeat_n(active, count))
+            .zip(&jobs);
+        let owner = owners.find(|(_, job)| Arc::ptr_eq(&job.genome, &panic.policy.genome));
+        if let Some(output) = owner.and_then(|(active, _)| active.output.as_ref()) {
+            // The panic is the error to report, whether or not this works.
+            output.keep_for_replay(&panic.policy).ok();
+        }
+    }
+    // Optimizers reuse the genomes that nothing else holds.
+    drop(jobs);
+    let mut results = results?.into_iter();
+    for (active, count) in runs.iter_mut().zip(counts) {
+        active.guarded(|run| run.absorb(results.by_ref().take(count)))?;
+    }
+    Ok(())
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+enum Status {
+    Running,
+    Complete,
+    Stopped,
+}
+
+/// A run in this process, from its start or resume to its end.
+struct Active {
+    run: Run,
+    /// Only the leader of a cluster has one.
+    output: Option<Output>,
+    cluster: Cluster,
+    started: Instant,
+    earlier_seconds: f64,
+    status: Status,
+}
+
+impl Active {
+    fn open(evolution: Evolution, budget: &Budget) -> Result<Self> {
+        let (storage, cluster) = (evolution.storage.clone(), evolution.compute.cluster);
+        if storage.checkpoint_every == Some(0) {
+            return Err(Error::setting("checkpoint_every", "at least 1", 0));
+        }
+        if storage.resume && storage.folder.is_none() {
+            return Err(Error::usage("resuming needs an output folder"));
+        }
+        let run = catch_panic(|| Run::start(evolution));
+        let mut run = run.map_err(|message| {
+            Error::Other(format!("panic while starting the run: {message}").into())
+        })??;
+
+        let mut folder = None;
+        let checkpoint = cluster.leader_decides(|| {
+            let Some(path) = &storage.folder else { return Ok(None) };
+            let (claimed, checkpoint) = output::open(path, storage.resume)?;
+            folder = Some(claimed);
+            checkpoint.as_ref().map(crate::State::encode).transpose()
+        })?;
+        let mut earlier_seconds = 0.0;
+        if let Some(checkpoint) = checkpoint {
+            let checkpoint: super::checkpoint::Checkpoint = checkpoint.decode()?;
+            earlier_seconds = checkpoint.seconds;
+            checkpoint.restore(&mut run, &storage.folder.unwrap_or_default())?;
+        }
+        let output =
+            folder.map(|folder| Output::begin(folder, &run, earlier_seconds)).transpose()?;
+        let mut active = Self {
+            run,
+            output,
+            cluster,
+            started: Instant::now(),
+            earlier_seconds,
+            status: Status::Running,
+        };
+        if active.run.tally.last.number > 0 {
+            active.status = active.decide(budget, &mut |_: &Progress<'_>| Control::Continue)?;
+        }
+        Ok(active)
+    }
+
+    /// Turns a panic in an optimizer, a selection or a helper objective into an error.
+    fn guarded(&mut self, work: impl FnOnce(&mut Run) -> Result<()>) -> Result<()> {
+        let generation = self.run.tally.last.number + 1;
+        let outcome = catch_panic(|| work(&mut self.run));
+        outcome.map_err(|message| {
+            Error::Other(
+                format!("panic in generation {generation}, outside any episode: {message}").into(),
+            )
+        })?
+    }
+
+    /// The clocks and observers of the ranks may disagree, so the leader's count.
+    fn decide(&self, budget: &Budget, observer: &mut dyn Observer) -> Result<Status> {
+        self.cluster.leader_decides(|| {
+            let (spec, seed, generation) =
+                (self.run.spec(), self.run.parts.seed.0, &self.run.tally.last);
+            let progress = Progress {
+                spec,
+                condition: "",
+                seed,
+                generation,
+                elapsed: self.started.elapsed(),
+                budget,
+            };
+            Ok(match observer.observe(&progress) {
+                _ if progress.share_spent() >= 1.0 => Status::Complete,
+                Control::Stop => Status::Stopped,
+                Control::Continue => Status::Running,
+            })
+        })
+    }
+
+    fn report(&mut self, budget: &Budget, observer: &mut dyn Observer) -> Result<()> {
+        self.status = self.decide(budget, observer)?;
+        let (seconds, is_last) = (self.seconds(), self.status != Status::Running);
+        self.output.as_mut().map_or(Ok(()), |output| output.record(&self.run, seconds, is_last))
+    }
+
+    fn seconds(&self) -> f64 {
+        self.earlier_seconds + self.started.elapsed().as_secs_f64()
+    }
+
+    fn close(self, evaluator: &mut Evaluator) -> Result<Outcome> {
+        let (seconds, folder) = (self.seconds(), self.output.as_ref().map(|output| &output.folder));
+        conclude(self.run, evaluator, folder, seconds, self.status == Status::Complete)
+    }
+}
