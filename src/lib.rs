@@ -15,6 +15,8 @@ pub mod physics;
 pub mod policy;
 pub mod random;
 mod record;
+#[cfg(feature = "report")]
+pub mod report;
 pub mod scene;
 mod schedule;
 pub mod scores;

@@ -123,6 +123,13 @@ pub struct Replay {
     pub reward: f64,
     /// The time between two frames, in seconds.
     pub frame_duration: f64,
-    /// The frames, from the reset on. None if the environment does not draw itself.
+    /// The frames, from the reset on. Empty if the environment does not draw itself.
     pub frames: Vec<Frame>,
+}
+
+impl Replay {
+    /// A replay of frames that you drew yourself, `frame_duration` seconds apart.
+    pub fn new(behavior: &str, reward: f64, frame_duration: f64, frames: Vec<Frame>) -> Self {
+        Self { behavior: behavior.to_owned(), reward, frame_duration, frames }
+    }
 }

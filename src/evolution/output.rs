@@ -105,8 +105,7 @@ impl Folder {
         {
             let replays =
                 outcome.champion.test_replays(evaluator, crate::Seed(outcome.summary.seed))?;
-            // Call crate::report::write_run_report(&self.path, &outcome.summary, &replays)? here.
-            drop(replays);
+            crate::report::write_run_report(&self.path, &outcome.summary, &replays)?;
         }
         #[cfg(not(feature = "report"))]
         let _ = evaluator;

@@ -94,8 +94,7 @@ impl StudyResults {
     #[cfg(feature = "report")]
     pub fn write_report(&self, folder: impl AsRef<Path>) -> Result<()> {
         let _claimed = Folder::claim_for_study(folder.as_ref())?;
-        // Call crate::report::write_study_report(folder.as_ref(), self) here.
-        Ok(())
+        crate::report::write_study_report(folder.as_ref(), self)
     }
 
     /// Whether every run has spent its budget.
