@@ -170,7 +170,7 @@ impl Comparison {
             "Score",
             "A",
             "B",
-            "Mean A − B",
+            "A − B",
             "U",
             "Mann-Whitney p",
             "Mann-Whitney corrected",

@@ -9,6 +9,11 @@ use crate::files::write_atomically;
 /// The color of text and axes.
 pub(super) const INK: &str = "#222";
 
+/// A color of red, green and blue, as SVG writes it.
+pub(super) fn hex([red, green, blue]: [u8; 3]) -> String {
+    format!("#{red:02x}{green:02x}{blue:02x}")
+}
+
 /// A plot or a replay, as an SVG image that needs no script, style sheet or font file.
 ///
 /// ```

@@ -68,7 +68,8 @@ impl Document {
             if figures.is_empty() {
                 return self;
             }
-            let text = format!("The scores in training of the last front. Its size is {size}.");
+            let text =
+                format!("Solutions in the last front: {size}. The scores are from training.");
             return self.heading("Pareto front").plots(figures).paragraph(&text);
         }
         let cells = members.map(|member| {
@@ -95,8 +96,8 @@ impl Figure {
             };
             Curves::new("Steps", "Score")
                 .line("champion", line(|at| at.champion.as_ref()))
-                .line("population mean", line(|at| Some(&at.mean)))
-                .line("population best", line(|at| Some(&at.best)))
+                .thin_line("population mean", line(|at| Some(&at.mean)))
+                .thin_line("population best", line(|at| Some(&at.best)))
                 .threshold(summary.success_threshold.filter(|_| score < summary.behaviors))
                 .figure(&format!("Learning: {name}"))
         };

@@ -35,12 +35,13 @@ pub(super) fn file_stem(title: &str) -> String {
     if stem.is_empty() { "untitled".to_owned() } else { stem.to_ascii_lowercase() }
 }
 
-/// A measured value to three digits, or to the unit if it has more. NaN is a dash.
+/// A measured value to three digits, or to the unit if it has more or is whole. NaN is a dash.
 pub(super) fn number(value: f64) -> String {
     let text = match value.abs() {
         size if size.is_nan() => return "–".to_owned(),
         f64::INFINITY => value.to_string().replace("inf", "∞"),
         0.0 => "0".to_owned(),
+        ..1e9 if value.fract() == 0.0 => value.to_string(),
         1e-3..1e9 => {
             let decimals = (2.0 - libm::log10(value.abs()).floor()).max(0.0) as usize;
             format!("{value:.decimals$}")

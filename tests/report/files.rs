@@ -3,15 +3,11 @@
 use std::fs;
 use std::path::Path;
 
-use ethogram::optimizer::{IsoLine, MapElites};
-use ethogram::rand::Rng;
 use ethogram::report::{Document, Table, write_run_report, write_study_report};
-use ethogram::scene::View;
 use ethogram::study::StudyResults;
-use ethogram::{Budget, Seed, Summary};
 
-use crate::runs::{FORMULA, HOSTILE, evolution, run, study, texts};
-use crate::scenes::walk;
+use crate::large;
+use crate::runs::{FORMULA, HOSTILE, run, study, texts};
 
 fn read(folder: &Path, name: &str) -> String {
     fs::read_to_string(folder.join(name)).unwrap()
@@ -94,51 +90,14 @@ fn a_study_without_runs_is_refused() {
     assert_eq!(error.to_string(), "the study has no runs to report on");
 }
 
-/// A run of 100,000 generations with eight behaviors, whose curves are pure noise.
-fn long_noisy_run(seed: u64) -> Summary {
-    let optimizer =
-        MapElites::builder(IsoLine::default()).measure(HOSTILE, -3.0..=3.0, 9).batch_size(2);
-    let mut summary =
-        evolution(optimizer.build().unwrap()).unwrap().run(Budget::Generations(2)).unwrap().summary;
-    let mut generator = Seed(seed).generator();
-    let mut noise = || (0..8).map(|_| generator.random()).collect::<Vec<f64>>();
-    (summary.seed, summary.generations, summary.behaviors) = (seed, 100_000, 8);
-    summary.score_names = (0..8).map(|behavior| format!("behavior {behavior}")).collect();
-    summary.test.scores = summary.score_names.iter().cloned().zip(noise()).collect();
-    summary.history = vec![summary.history[0].clone(); 1025];
-    for (index, at) in (1..).zip(&mut summary.history) {
-        (at.number, at.steps) = (97 * index, 1_000_000 * index);
-        (at.mean, at.best, at.champion) = (noise(), noise(), Some(noise()));
-    }
-    summary
-}
-
 #[test]
-fn the_report_of_a_long_run_with_a_huge_archive_stays_under_2_mb() {
-    let mut summary = long_noisy_run(1);
-    let archive = summary.archive.as_mut().unwrap();
-    archive.grid[0].cells = 1000;
-    archive.grid = vec![archive.grid[0].clone(); 4];
-    archive.members = vec![archive.members[0].clone(); 100_000];
-    let mut generator = Seed(1).generator();
-    for member in &mut archive.members {
-        member.cell = (0..4).map(|_| generator.random_range(0..1000)).collect();
-        member.scores = vec![generator.random(); 2];
+fn the_largest_reports_stay_under_2_mb() {
+    let (run, study) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    let (summary, replays) = large::run();
+    write_run_report(run.path(), &summary, &replays).unwrap();
+    write_study_report(study.path(), &large::study()).unwrap();
+    for folder in [run, study] {
+        let size = read(folder.path(), "report.html").len();
+        assert!(size < 2_000_000, "{size}");
     }
-    let folder = tempfile::tempdir().unwrap();
-    write_run_report(folder.path(), &summary, &vec![walk("walk", View::Perspective, 1024); 8])
-        .unwrap();
-    let size = read(folder.path(), "report.html").len();
-    assert!(size < 2_000_000, "{size}");
-}
-
-#[test]
-fn the_report_of_a_large_study_stays_under_2_mb() {
-    let runs: Vec<_> = (0..32).map(long_noisy_run).collect();
-    let add = |results: StudyResults, index| results.with(format!("method {index}"), runs.clone());
-    let folder = tempfile::tempdir().unwrap();
-    write_study_report(folder.path(), &(0..12).try_fold(StudyResults::default(), add).unwrap())
-        .unwrap();
-    let size = read(folder.path(), "report.html").len();
-    assert!(size < 2_000_000, "{size}");
 }

@@ -5,6 +5,7 @@
 mod browser;
 mod comparisons;
 mod files;
+mod large;
 #[cfg(unix)]
 mod pages;
 mod plots;
@@ -12,3 +13,7 @@ mod replays;
 mod runs;
 mod scenes;
 mod statistics;
+
+use ethogram::scene::View;
+
+const VIEWS: [View; 3] = [View::Side, View::Top, View::Perspective];

@@ -10,9 +10,10 @@ use ethogram::optimizer::{IsoLine, MapElites, Nsga2};
 use ethogram::report::Document;
 use serde_json::{Value, json};
 
+use crate::VIEWS;
 use crate::browser::Browser;
 use crate::runs::{HOSTILE, evolution, run, study};
-use crate::scenes::{VIEWS, walk};
+use crate::scenes::walk;
 
 /// One test, since starting the browser is most of its cost.
 #[test]

@@ -3,7 +3,8 @@
 use ethogram::report::Figure;
 use ethogram::scene::{Frame, Replay, Role, View};
 
-use crate::scenes::{VIEWS, walk};
+use crate::VIEWS;
+use crate::scenes::walk;
 
 /// The SVG of one replay, checked against the rules whose breach makes a browser drop an animation.
 fn animate(frames: Vec<Frame>) -> String {

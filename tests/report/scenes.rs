@@ -2,8 +2,6 @@
 
 use ethogram::scene::{Frame, Replay, Role, View};
 
-pub const VIEWS: [View; 3] = [View::Side, View::Top, View::Perspective];
-
 /// A creature with six jointed legs that walks a curve, past a box and toward a ball that vanishes.
 pub fn walk(behavior: &str, view: View, steps: usize) -> Replay {
     let frames = (0..steps).map(|step| {

@@ -1,7 +1,7 @@
 //! Lines over a shared horizontal axis, each with a band if it has one.
 
 use super::axis::{Axis, range};
-use super::{Chart, HEIGHT, THRESHOLD_STROKE, color, stroke, threshold_key};
+use super::{COLORS, Chart, HEIGHT, THRESHOLD_STROKE, color, threshold_key};
 use crate::report::Figure;
 
 /// A plot of lines, such as learning curves. Points that are not finite are left out.
@@ -20,10 +20,26 @@ use crate::report::Figure;
 #[must_use]
 pub struct Curves {
     labels: [String; 2],
-    /// Each point is x, y, and the band's lower and upper edge or NaN.
-    curves: Vec<(String, Vec<[f64; 4]>)>,
+    curves: Vec<Curve>,
     threshold: Option<f64>,
     span: Vec<f64>,
+}
+
+#[derive(Clone, Debug)]
+struct Curve {
+    name: String,
+    /// Each is x, y, and the band's lower and upper edge or NaN.
+    points: Vec<[f64; 4]>,
+    color: &'static str,
+    dashes: &'static str,
+    width: f64,
+}
+
+impl Curve {
+    fn stroke(&self) -> String {
+        let Self { color, dashes, width, .. } = self;
+        format!(r#"stroke="{color}" stroke-width="{width}" stroke-dasharray="{dashes}""#)
+    }
 }
 
 impl Curves {
@@ -38,10 +54,26 @@ impl Curves {
         self.band(name, points.into_iter().map(|[x, y]| [x, y, f64::NAN, f64::NAN]))
     }
 
+    /// Adds a thin line, for a noisy quantity that should not hide the others.
+    pub fn thin_line(self, name: &str, points: impl IntoIterator<Item = [f64; 2]>) -> Self {
+        let mut curves = self.line(name, points);
+        curves.curves.last_mut().expect("a line was just added").width = 0.7;
+        curves
+    }
+
     /// Adds a line in a shaded band, through points `[x, y, low, high]`.
     pub fn band(mut self, name: &str, points: impl IntoIterator<Item = [f64; 4]>) -> Self {
         let finite = points.into_iter().filter(|[x, y, ..]| x.is_finite() && y.is_finite());
-        self.curves.push((name.to_owned(), finite.collect()));
+        let (name, index) = (name.to_owned(), self.curves.len());
+        // Dashes tell lines apart once the colors repeat.
+        let dashes = ["none", "7 3", "2 2", "8 3 2 3"][index / COLORS.len() % 4];
+        self.curves.push(Curve {
+            name,
+            points: finite.collect(),
+            color: color(index),
+            dashes,
+            width: 2.0,
+        });
         self
     }
 
@@ -57,7 +89,7 @@ impl Curves {
 
     /// Draws the plot.
     pub fn figure(&self, title: &str) -> Figure {
-        let points = || self.curves.iter().flat_map(|(_, points)| points);
+        let points = || self.curves.iter().flat_map(|curve| &curve.points);
         let [first, last] = range(points().map(|point| point[0])).unwrap_or([0.0, 1.0]);
         // A run's first point comes a little after its start, where the axis should begin.
         let x_range = [if (0.0..0.2 * last).contains(&first) { 0.0 } else { first }, last];
@@ -67,24 +99,23 @@ impl Curves {
             [Axis::between(&self.labels[0], x_range), Axis::around(&self.labels[1], heights)];
         let mut chart = Chart::new(title, axes, HEIGHT, false);
 
-        for (index, (_, points)) in self.curves.iter().enumerate() {
+        for Curve { points, color, .. } in &self.curves {
             let lower = points.iter().map(|&[x, _, low, _]| [x, low]);
             let upper = points.iter().rev().map(|&[x, _, _, high]| [x, high]);
             let outline = chart.trace(lower.chain(upper));
-            chart.path(&outline, &format!(r#"fill="{}" fill-opacity=".16""#, color(index)));
+            chart.path(&outline, &format!(r#"fill="{color}" fill-opacity=".14""#));
         }
         if let Some(threshold) = self.threshold {
             chart.line(chart.axes[0].ends.map(|x| [x, threshold]), THRESHOLD_STROKE);
         }
         // The first line matters most, so it goes on top.
-        for (index, (_, points)) in self.curves.iter().enumerate().rev() {
-            match points[..] {
-                [[x, y, ..]] => chart.dots([[x, y]], 3.5, color(index)),
-                _ => chart.line(points.iter().map(|&[x, y, ..]| [x, y]), &stroke(index)),
+        for curve in self.curves.iter().rev() {
+            match curve.points[..] {
+                [[x, y, ..]] => chart.dots([[x, y]], 3.5, curve.color),
+                _ => chart.line(curve.points.iter().map(|&[x, y, ..]| [x, y]), &curve.stroke()),
             }
         }
-        let keys = self.curves.iter().enumerate();
-        let keys = keys.map(|(index, (name, _))| (name.clone(), stroke(index)));
+        let keys = self.curves.iter().map(|curve| (curve.name.clone(), curve.stroke()));
         chart.finish(&keys.chain(self.threshold.map(threshold_key)).collect::<Vec<_>>())
     }
 }

@@ -6,6 +6,7 @@ use super::axis::{Axis, range};
 use super::{Chart, HEIGHT, color};
 use crate::optimizer::GridAxis;
 use crate::report::Figure;
+use crate::report::figure::hex;
 
 /// Of more objectives or axes than this, only the first ones are plotted against each other.
 const MAX_DIMENSIONS: usize = 4;
@@ -118,9 +119,8 @@ fn shade(index: usize) -> String {
     ];
     let position = (index as f64 + 0.5) / SHADES as f64 * (STOPS.len() - 1) as f64;
     let (from, to) = (STOPS[position as usize], STOPS[position as usize + 1]);
-    let [red, green, blue] =
-        [0, 1, 2].map(|i| (from[i] + position.fract() * (to[i] - from[i])) as u8);
-    format!(r##"fill="#{red:02x}{green:02x}{blue:02x}" shape-rendering="crispEdges""##)
+    let color = [0, 1, 2].map(|i| (from[i] + position.fract() * (to[i] - from[i])) as u8);
+    format!(r#"fill="{}" shape-rendering="crispEdges""#, hex(color))
 }
 
 /// Fills rectangles by their value on `scale`. Those of one shade share a path.

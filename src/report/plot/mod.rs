@@ -18,16 +18,11 @@ const HEIGHT: f64 = 240.0;
 const CHARACTER: f64 = 7.0;
 
 /// The palette of Okabe and Ito (2008), which color-blind readers can tell apart, less its yellow.
-fn color(index: usize) -> &'static str {
-    const COLORS: [&str; 7] =
-        ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000"];
-    COLORS[index % COLORS.len()]
-}
+const COLORS: [&str; 7] =
+    ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000"];
 
-/// The attributes of line number `index`. Dashes tell lines apart once the colors repeat.
-fn stroke(index: usize) -> String {
-    let dashes = ["none", "7 3", "2 2", "8 3 2 3"][index / 7 % 4];
-    format!(r#"stroke="{}" stroke-width="1.7" stroke-dasharray="{dashes}""#, color(index))
+fn color(index: usize) -> &'static str {
+    COLORS[index % COLORS.len()]
 }
 
 const THRESHOLD_STROKE: &str = r##"stroke="#555" stroke-dasharray="5 4""##;

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::Seed;
+use crate::report::figure::hex;
 use crate::report::simplify::simplify;
 
 /// A position in the picture, with y pointing down.
@@ -221,9 +222,10 @@ impl Clock {
         let seen = runs.iter().flatten().filter_map(|&(frame, mark)| Some((frame, mark?.color)));
         let mut changes: Vec<_> = seen.collect();
         changes.dedup_by_key(|(_, color)| *color);
-        let keys = changes.into_iter().enumerate().map(|(index, (frame, [red, green, blue]))| {
-            (if index == 0 { 0 } else { frame }, format!("#{red:02x}{green:02x}{blue:02x}"))
-        });
+        let keys = changes
+            .into_iter()
+            .enumerate()
+            .map(|(index, (frame, color))| (if index == 0 { 0 } else { frame }, hex(color)));
         self.animate_as("color", r#" calcMode="discrete""#, keys.collect())
     }
 }

@@ -146,13 +146,14 @@ impl Film<'_> {
             let ruler = if is_side { ground::ruler(&camera) } else { String::new() };
             let [below, above] = scene.flat();
             let (pan, trail) = (pan(&camera, &clock), ground::flat_trail(&frames, &camera, &clock));
-            format!("<g>{pan}{ruler}{}{trail}{}</g>", outlined(&below), outlined(&above))
+            format!("<g>{pan}{ruler}{below}{trail}{above}</g>")
         } else {
             let step = ground::grid_step(&camera);
             notes.push(format!("grid {0} × {0}", tick_label(step, step)));
             ground::grid(&camera, &clock)
                 + &ground::perspective_trail(&frames, &camera, &clock)
-                + &outlined(&(scene.shadows() + &scene.in_perspective(frames_in(0.3).max(4))))
+                + &scene.shadows()
+                + &scene.in_perspective(frames_in(0.2).max(4))
         };
         notes.extend((self.speed > 1.0).then(|| format!("{}× speed", self.speed)));
         notes.extend((shapes.len() < total).then(|| format!("{} of {total} shapes", shapes.len())));
@@ -186,10 +187,6 @@ impl Film<'_> {
         );
         Figure::new(&format!("Replay: {}", self.replay.behavior), [width, total], content)
     }
-}
-
-fn outlined(elements: &str) -> String {
-    format!(r##"<g stroke="#1c3144">{elements}</g>"##)
 }
 
 /// The animation that moves a flat picture along with the camera.

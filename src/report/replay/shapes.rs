@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::animation::{Clock, Mark, Track};
 use super::camera::{Camera, PITCH_SINE, Vector, WIDTH, add, bounds, dot, vector};
+use crate::report::figure::hex;
 use crate::scene::{Frame, Role, Shape};
 
 /// The most marks that one shape has: the faces of a box.
@@ -18,6 +19,12 @@ fn color(role: Role) -> [u8; 3] {
         Role::Item => [0xd5, 0x5e, 0x00],
         Role::Goal => [0xb3, 0xe2, 0xd5],
     }
+}
+
+const OUTLINE: [u8; 3] = [0x1c, 0x31, 0x44];
+
+fn outlined(color: [u8; 3], elements: &str) -> String {
+    format!(r#"<g stroke="{}">{elements}</g>"#, hex(color))
 }
 
 /// A flat view paints scenery first and items last, so that a carried one shows.
@@ -64,7 +71,8 @@ impl Scene<'_> {
             let is_above = self.order(*index, track, all.clone()) >= Some((AGENT_LAYER, i64::MIN));
             layers[usize::from(is_above)] += &self.clock.solid(&[(all.clone(), track)]);
         }
-        layers
+        // Outlined in their own color, walls that meet show no seam.
+        [outlined(color(Role::Obstacle), &layers[0]), outlined(OUTLINE, &layers[1])]
     }
 
     /// The elements of a perspective view, which is sorted by depth anew every `stretch` frames.
@@ -88,7 +96,7 @@ impl Scene<'_> {
                 }
             }
         }
-        slots.iter().map(|slot| self.clock.solid(slot)).collect()
+        outlined(OUTLINE, &slots.iter().map(|slot| self.clock.solid(slot)).collect::<String>())
     }
 
     /// The shadows that a light straight above casts on the ground.
@@ -118,7 +126,9 @@ impl Scene<'_> {
             track.iter().any(Option::is_some).then(|| self.clock.line(&track, 3.0))
         });
         let lines: String = lines.collect();
-        format!(r#"<g transform="scale(1 {PITCH_SINE})" opacity=".17">{lines}</g>"#)
+        format!(
+            r##"<g transform="scale(1 {PITCH_SINE})" stroke="#000" fill="#000" opacity=".13">{lines}</g>"##
+        )
     }
 
     /// Each face that is ever seen, with the index of its shape.
