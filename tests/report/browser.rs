@@ -32,8 +32,8 @@ impl Browser {
         else {
             assert!(env::var_os("ETHOGRAM_REQUIRE_TOOLS").is_none(), "`chromium` is not on PATH");
             // Unlike `eprintln!`, this shows for a test that passes.
-            writeln!(std::io::stderr(), "skipped the browser test: `chromium` is not on PATH")
-                .unwrap();
+            let notice = b"skipped the browser test: `chromium` is not on PATH\n";
+            std::io::stderr().write_all(notice).unwrap();
             return None;
         };
         let profile = tempfile::tempdir().unwrap();

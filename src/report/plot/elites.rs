@@ -32,9 +32,9 @@ impl Figure {
                 _ => format!("Pareto front: {} and {}", names[pair[0]], names[pair[1]]),
             };
             let mut chart = Chart::new(&title, axes, HEIGHT, false);
-            // Of a large front, a point that another would all but hide is left out.
+            // Of a large front, a point that another would overlap is left out.
             let (mut taken, grain) =
-                (BTreeSet::new(), if members.len() > 2000 { 7.0 } else { 0.1 });
+                (BTreeSet::new(), if members.len() > 1000 { 9.0 } else { 0.1 });
             let spot = |point: &[f64; 2]| chart.pixel(*point).map(|pixel| (pixel / grain) as i64);
             let shown: Vec<_> = points.filter(|point| taken.insert(spot(point))).collect();
             chart.dots(shown, 3.5, color(0));

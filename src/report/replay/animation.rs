@@ -18,6 +18,8 @@ pub(super) struct Mark {
     pub color: [u8; 3],
     /// A mark glides to its place in the next frame only if this stays the same.
     pub identity: i64,
+    /// How far the whole picture is moved in this frame.
+    pub pan: Pixel,
 }
 
 impl Mark {
@@ -40,7 +42,9 @@ impl Mark {
     fn glides_to(&self, next: &Self) -> bool {
         // A shape that was put somewhere else should not be seen to fly there.
         const LONGEST_GLIDE: f64 = 150.0;
-        let distance = |(a, b): (&Pixel, &Pixel)| (a[0] - b[0]).abs() + (a[1] - b[1]).abs();
+        let distance = |(a, b): (&Pixel, &Pixel)| {
+            (0..2).map(|i| (a[i] + self.pan[i] - b[i] - next.pan[i]).abs()).sum::<f64>()
+        };
         (self.identity, self.points.len()) == (next.identity, next.points.len())
             && self.points.iter().zip(&next.points).any(|pair| distance(pair) < LONGEST_GLIDE)
     }

@@ -193,7 +193,8 @@ impl Scene<'_> {
                 pixels.iter().all(|pixel| pixel[axis] < -width)
                     || pixels.iter().all(|pixel| pixel[axis] > size + width)
             });
-        let mark = Mark { closed: points.len() > 2, ..Mark::line(pixels, width) };
+        let pan = self.camera.pan(frame);
+        let mark = Mark { closed: points.len() > 2, pan, ..Mark::line(pixels, width) };
         (self.camera.is_flat() || !is_outside).then_some(mark)
     }
 }
