@@ -47,7 +47,7 @@ pub(super) fn wall_readings<R: Real>(pose: &Pose<R>, floor: &Slabs, walls: &[Sla
     let rays = [[per_u, per_v], [per_v, -per_u]];
 
     // Lengths are shares of the range.
-    let (zero, one) = (u.constant(0.0), u.constant(1.0));
+    let one = u.constant(1.0);
     let mut lengths = [one; 2];
     for ray in 0..2 {
         lengths[ray] = floor.crossing(pose, rays[ray]).1.min(one);
@@ -55,7 +55,8 @@ pub(super) fn wall_readings<R: Real>(pose: &Pose<R>, floor: &Slabs, walls: &[Sla
     for wall in walls {
         for ray in 0..2 {
             let (enters, leaves) = wall.crossing(pose, rays[ray]);
-            let hits = enters.le(leaves) & enters.gt(zero);
+            // The robot is in no wall, so one that it enters behind itself it also leaves there.
+            let hits = enters.abs().le(leaves);
             lengths[ray] = R::select(hits, enters.min(lengths[ray]), lengths[ray]);
         }
     }
