@@ -111,12 +111,7 @@ impl FromStr for Algorithm {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        let known =
-            Self::ALL.iter().find(|algorithm| algorithm.name().eq_ignore_ascii_case(name.trim()));
-        known.copied().ok_or_else(|| {
-            let names: Vec<_> = Self::ALL.iter().map(|algorithm| algorithm.name()).collect();
-            Error::setting("algorithm", format!("one of {}", names.join(", ")), name)
-        })
+        crate::error::find_named("algorithm", Self::ALL, name)
     }
 }
 

@@ -135,3 +135,12 @@ pub(crate) fn check_size(what: &str, expected: usize, got: usize) -> Result<()> 
         got,
     })
 }
+
+/// The one of `choices` that is displayed as `name`, in any case. The error lists them all.
+pub(crate) fn find_named<T: Copy + Display>(setting: &str, choices: &[T], name: &str) -> Result<T> {
+    let names: Vec<_> = choices.iter().map(T::to_string).collect();
+    match names.iter().position(|known| known.eq_ignore_ascii_case(name.trim())) {
+        Some(index) => Ok(choices[index]),
+        None => Err(Error::setting(setting, format!("one of {}", names.join(", ")), name)),
+    }
+}

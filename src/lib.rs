@@ -3,6 +3,7 @@
 mod algorithm;
 #[cfg(feature = "cli")]
 pub mod cli;
+mod collector_setup;
 pub mod environment;
 mod error;
 mod evaluation;
@@ -26,6 +27,7 @@ pub mod tasks;
 mod thinned;
 
 pub use algorithm::Algorithm;
+pub use collector_setup::CollectorSetup;
 pub use environment::{Actions, Environment, Episode, Spec, Step, Trials, Worlds};
 pub use error::{BoxError, Error, Result};
 pub use evaluation::{Cluster, EpisodePanic, TestScores};

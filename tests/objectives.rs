@@ -7,7 +7,7 @@ use approx::assert_abs_diff_eq;
 use ethogram::environment::StateCounter;
 use ethogram::objective::{
     Descriptor, Distance, Diversity, Euclidean, Hamming, Individual, Novelty, Random,
-    RelativeCounts, Survival, Transitions,
+    RelativeCounts, Survival, Switching, Transitions,
 };
 use ethogram::scores::{EpisodeResult, Measures};
 use ethogram::{Objective, Result, Seed, Spec};
@@ -247,4 +247,25 @@ fn a_restored_archive_goes_on_exactly() {
     restored.restore(&original.save().unwrap()).unwrap();
     assert_eq!(run(&mut restored, 4..10), run(&mut original, 4..10));
     assert!(novelty(3, 11, Euclidean).restore(&original.save().unwrap()).is_err());
+}
+
+#[test]
+fn switching_draws_each_objective_equally_often_and_goes_on_exactly_when_restored() {
+    let make = || {
+        let scaled = Diversity::new("x", |_: &[f64], _: &[f64]| 14.0);
+        started(Switching::between(Survival::new(), scaled).or(novelty(20, 20, Euclidean)), 1)
+    };
+    let run = |switching: &mut Switching, generations: std::ops::Range<u64>| {
+        let score = |number| score_points(switching, 2 * number, &[0.0, 1e3 + number as f64])[0];
+        generations.map(score).collect::<Vec<_>>()
+    };
+    let (mut original, mut restored) = (make(), make());
+    let scores = run(&mut original, 0..900);
+    for constant in [1.0, 7.0] {
+        let count = scores.iter().filter(|&&score| score == constant).count();
+        // Four standard deviations.
+        assert!(count.abs_diff(300) <= 57, "{constant} came {count} times");
+    }
+    restored.restore(&original.save().unwrap()).unwrap();
+    assert_eq!(run(&mut restored, 900..930), run(&mut original, 900..930));
 }

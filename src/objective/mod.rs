@@ -6,16 +6,17 @@ mod diversity;
 mod novelty;
 mod random;
 mod survival;
+mod switching;
 mod transitions;
 
 pub use descriptor::Descriptor;
-use descriptor::Measure;
 pub use distance::{Distance, Euclidean, Hamming, RelativeCounts};
 pub use diversity::Diversity;
 use ndarray::Array1;
 pub use novelty::{Novelty, NoveltyBuilder};
 pub use random::Random;
 pub use survival::Survival;
+pub use switching::Switching;
 pub use transitions::{ADVANCES, ENTRIES, Transitions};
 
 use crate::scores::{EpisodeResult, Measures};

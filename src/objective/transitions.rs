@@ -3,7 +3,8 @@
 
 use ndarray::Array1;
 
-use super::{Individual, Measure, Objective};
+use super::descriptor::Measure;
+use super::{Individual, Objective};
 use crate::error::{check_range, check_size};
 use crate::scores::Measures;
 use crate::{Result, Seed, Settings};

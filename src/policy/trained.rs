@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 
 use super::interface::field;
 use super::{
-    AnyGenome, AnyPolicy, Controller, Fields, Gru, Mlp, Normalizer, Policy, Wiring, choose,
+    AnyGenome, AnyPolicy, Controller, Fields, Graph, Gru, Mlp, Normalizer, Policy, Wiring, choose,
     normalize,
 };
 use crate::error::check_size;
@@ -56,6 +56,7 @@ impl TrainedPolicy {
         Self::read(path, |kind, wiring, fields| {
             Ok(match kind {
                 Mlp::KIND => Arc::new(Mlp::for_file(wiring, fields)?),
+                Graph::KIND => Arc::new(Graph::for_file(wiring, fields)?),
                 Gru::KIND => Arc::new(Gru::for_file(wiring, fields)?),
                 _ => {
                     let hint = "read a policy of your own with `TrainedPolicy::load_as`";

@@ -38,7 +38,7 @@ fn traces(genomes: &[GraphGenome], level: SimdLevel, used: usize) -> Vec<Vec<u64
             traces[*index].extend(values.chain([step.rewards[lane]]).map(f64::to_bits));
             *steps_left -= 1;
             if *steps_left == 0 || step.ended.contains(lane) {
-                let mut measures = [0.0; 22];
+                let mut measures = [0.0; 46];
                 worlds.measure(lane, &mut measures);
                 traces[*index].extend(measures.map(f64::to_bits));
                 live.remove(lane);
@@ -50,8 +50,9 @@ fn traces(genomes: &[GraphGenome], level: SimdLevel, used: usize) -> Vec<Vec<u64
 #[test]
 fn episodes_are_the_same_alone_and_among_others_on_every_level() {
     let graph = paper_graph();
-    let genome =
-        |index: u64| if index % 4 == 0 { perfect_genome() } else { grown(&graph, index % 23) };
+    let genome = |index: u64| {
+        if index.is_multiple_of(4) { perfect_genome() } else { grown(&graph, index % 23) }
+    };
     let genomes: Vec<_> = (0..48).map(genome).collect();
     assert!(genomes.iter().any(|genome| genome.hidden_biases.len() > 8));
     let alone = traces(&genomes, SimdLevel::SCALAR, 1);

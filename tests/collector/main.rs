@@ -4,6 +4,7 @@ mod arena;
 mod graph;
 mod lanes;
 mod mutation;
+mod runs;
 mod task;
 
 use ethogram::policy::{Graph, GraphGenome, Link, Neuron};

@@ -164,7 +164,16 @@ fn a_ball_scores_only_in_the_basket_and_after_a_collision() {
     assert_eq!(carry(0.0, 1), (0.0, false));
     assert_eq!(carry(4.0, 1), (1.0, false));
     assert_eq!(carry(-4.0, 4), (0.0, true));
-    assert_eq!(robot.measures()[14..], [150.0, 563.0, 150.0, 563.0, 150.0, 547.0]);
+    assert_eq!(robot.measures()[14..20], [150.0, 563.0, 150.0, 563.0, 150.0, 547.0]);
+    assert_eq!(robot.measures()[20..23], [1.0, 0.0, 0.0], "one ball was delivered");
+}
+
+#[test]
+fn a_snapshot_is_taken_every_hundred_steps() {
+    let mut robot = Robot::at([150.0, 540.0, FRAC_PI_2]);
+    (1..=299).for_each(|step| _ = robot.step(0.0, 0.0, f32::from(step == 200)));
+    // Both walls are near, both basket sensors are on, and a wheel at rest is at 0.5.
+    assert_eq!(robot.measures()[26..29], [0b1100_1100_0110, 0b1100_1100_0111, 0].map(f64::from));
 }
 
 #[test]

@@ -54,6 +54,11 @@ fn source(layers: &Layers, genome: &Weights, body: &str) -> String {
         source += &array(&format!("weights{index}"), &genome[layer.weights.clone()]);
         source += &array(&format!("biases{index}"), &genome[layer.biases.clone()]);
     }
+    with_layer_function(source, body)
+}
+
+/// Appends `@_tanh`, `@_layer`, and `@_network` with this `body`.
+pub(super) fn with_layer_function(mut source: String, body: &str) -> String {
     source += &format!("\nstatic const float @_tanh_limit = {};\n", literal(TANH_LIMIT as f32));
     source += &array("tanh_numerator", &TANH_NUMERATOR.map(|term| term as f32));
     source += &array("tanh_denominator", &TANH_DENOMINATOR.map(|term| term as f32));

@@ -1,10 +1,11 @@
 //! A trained policy as one C file, for a robot's microcontroller.
 
+mod graph;
 mod layered;
 
 use std::any::Any;
 
-use super::{Gru, Mlp, TrainedPolicy, typed};
+use super::{Graph, Gru, Mlp, TrainedPolicy, typed};
 use crate::{Actions, Error, Result};
 
 /// The part of the file that depends on the kind of policy. `@` stands for the prefix of all names.
@@ -45,6 +46,8 @@ impl TrainedPolicy {
             layered::mlp(mlp, typed(&*self.genome))
         } else if let Some(gru) = policy.downcast_ref::<Gru>() {
             layered::gru(gru, typed(&*self.genome))
+        } else if let Some(graph) = policy.downcast_ref::<Graph>() {
+            graph::graph(graph, typed(&*self.genome))
         } else {
             let kind = self.policy.settings().name().to_owned();
             return Err(Error::usage(format!(

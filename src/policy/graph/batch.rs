@@ -27,11 +27,11 @@ impl Kernel for NewBatch<'_> {
     type Output = Box<dyn BatchPolicy<GraphGenome>>;
 
     fn run<R: Real>(self, cpu: R::Cpu) -> Self::Output {
-        let [low, high] = self.0.output_range.map(f64::from);
+        let [middle, reach] = self.0.middle_and_reach().map(|value| R::scalar(value.into()));
         Box::new(Batch::<R> {
             cpu,
-            middle: R::scalar((low + high) / 2.0),
-            reach: R::scalar((high - low) / 2.0),
+            middle,
+            reach,
             networks: Networks {
                 inputs: self.0.wiring.inputs,
                 outputs: self.0.wiring.outputs(),

@@ -4,14 +4,16 @@
 mod batch;
 mod genome;
 mod mutation;
+mod pairs;
 
 pub use genome::{GraphGenome, Link, Neuron};
 pub use mutation::{GraphMutation, GraphMutationBuilder};
+pub(super) use pairs::Pairs;
 use rand::Rng;
 
 use super::interface::field;
 use super::{BatchPolicy, Controller, Fields, Policy, Wiring, one_lane_controller};
-use crate::error::{check_not_negative, check_positive, check_range, check_size};
+use crate::error::{check_positive, check_range, check_size};
 use crate::random::Generator;
 use crate::{Error, Result, Seed, Settings, SimdLevel, Spec};
 
@@ -142,7 +144,6 @@ impl Graph {
         }
         check_positive("weight_limit", self.weight_limit)?;
         check_range("weight_limit", self.weight_limit, 0.0..=MAX_MAGNITUDE)?;
-        check_not_negative("bias_limit", self.bias_limit)?;
         check_range("bias_limit", self.bias_limit, 0.0..=MAX_MAGNITUDE)?;
         check_range("max_hidden", self.max_hidden, 0..=MAX_HIDDEN)?;
         let [sources, targets] =
@@ -150,6 +151,12 @@ impl Graph {
         let pairs = sources.saturating_mul(targets);
         check_range("(inputs + max_hidden) × (outputs + max_hidden)", pairs, 1..=MAX_PAIRS)?;
         Ok(self)
+    }
+
+    /// The middle of the outputs' range, and half its width.
+    pub(super) fn middle_and_reach(&self) -> [f32; 2] {
+        let [low, high] = self.output_range;
+        [(low + high) / 2.0, (high - low) / 2.0]
     }
 
     fn random_weight(&self, generator: &mut Generator) -> f32 {
@@ -212,7 +219,7 @@ impl Policy for Graph {
         for &bias in genome.hidden_biases.iter().chain(&genome.output_biases) {
             check_range("bias", bias, -self.bias_limit..=self.bias_limit)?;
         }
-        let mut pairs = mutation::Pairs::new(self, hidden);
+        let mut pairs = Pairs::new(self, hidden);
         for link in &genome.links {
             let twice = || (!pairs.take(link)).then(|| "it is listed twice".to_owned());
             if let Some(problem) = self.link_problem(link, hidden).or_else(twice) {
@@ -235,6 +242,8 @@ impl Policy for Graph {
     }
 
     fn write_genome(&self, genome: &GraphGenome) -> Result<Fields> {
+        self.check_genome(genome)?;
+        // `Settings` spells each `f32` in its shortest form.
         let file = (self.settings().with("hidden_biases", &genome.hidden_biases))
             .with("output_biases", &genome.output_biases)
             .with("links", &genome.links);

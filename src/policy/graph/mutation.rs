@@ -3,7 +3,7 @@
 use rand::Rng;
 use serde::Serialize;
 
-use super::{Graph, GraphGenome, Link, Neuron};
+use super::{Graph, GraphGenome, Link, Neuron, Pairs};
 use crate::error::{check_not_negative, check_range};
 use crate::optimizer::Variation;
 use crate::optimizer::variation::polynomial_step;
@@ -193,68 +193,4 @@ impl Variation<GraphGenome> for GraphMutation {
 fn take_random_link(genome: &mut GraphGenome, generator: &mut Generator) -> Option<Link> {
     let count = genome.links.len();
     (count > 0).then(|| genome.links.swap_remove(generator.random_range(0..count)))
-}
-
-/// Which pairs of neurons are linked, as a table with a row per source and a column per target.
-pub(super) struct Pairs {
-    hidden: usize,
-    sources: usize,
-    targets: usize,
-    taken: Vec<bool>,
-}
-
-impl Pairs {
-    /// No pair is taken.
-    pub(super) fn new(graph: &Graph, hidden: usize) -> Self {
-        let (sources, targets) = (hidden + graph.wiring.inputs, hidden + graph.wiring.outputs());
-        Self { hidden, sources, targets, taken: vec![false; sources * targets] }
-    }
-
-    /// The hidden neurons come first among both sources and targets.
-    fn cell(&self, link: &Link) -> usize {
-        let [row, column] = [link.from, link.to].map(|end| match end {
-            Neuron::Hidden(index) => index,
-            Neuron::Input(index) | Neuron::Output(index) => self.hidden + index,
-        });
-        row * self.targets + column
-    }
-
-    fn ends(&self, cell: usize) -> [Neuron; 2] {
-        let neuron = |place: usize, outer: fn(usize) -> Neuron| {
-            place.checked_sub(self.hidden).map_or(Neuron::Hidden(place), outer)
-        };
-        [neuron(cell / self.targets, Neuron::Input), neuron(cell % self.targets, Neuron::Output)]
-    }
-
-    /// Marks the link's pair as taken, and tells whether it was free.
-    pub(super) fn take(&mut self, link: &Link) -> bool {
-        let cell = self.cell(link);
-        !std::mem::replace(&mut self.taken[cell], true)
-    }
-
-    /// Redraws one end of the link after another until its pair is free. Its old pair counts as
-    /// free, so the walk ends even in a network that has every link.
-    fn relocate(&mut self, link: &mut Link, generator: &mut Generator) {
-        let mut cell = self.cell(link);
-        self.taken[cell] = false;
-        loop {
-            let (mut row, mut column) = (cell / self.targets, cell % self.targets);
-            if generator.random() {
-                row = generator.random_range(0..self.sources);
-            } else {
-                column = generator.random_range(0..self.targets);
-            }
-            cell = row * self.targets + column;
-            if !self.taken[cell] {
-                break;
-            }
-        }
-        self.taken[cell] = true;
-        [link.from, link.to] = self.ends(cell);
-    }
-
-    fn random_free(&self, generator: &mut Generator) -> Option<[Neuron; 2]> {
-        let free: Vec<_> = (0..self.taken.len()).filter(|&cell| !self.taken[cell]).collect();
-        (!free.is_empty()).then(|| self.ends(free[generator.random_range(0..free.len())]))
-    }
 }

@@ -5,6 +5,7 @@ mod arena;
 mod layout;
 mod motion;
 mod picture;
+mod record;
 mod sight;
 mod worlds;
 
@@ -13,20 +14,28 @@ use std::sync::Arc;
 
 pub use arena::{Arena, Basket, Rectangle, Start};
 use layout::Layout;
+use record::Record;
 use worlds::NewWorlds;
 
-use crate::environment::{BatchEnvironment, OneLane, StateCounter};
+use crate::environment::{BatchEnvironment, OneLane};
 use crate::scene::Frame;
 use crate::{BoxError, Environment, Episode, Result, SimdLevel, Spec, Step, Trials};
 
 /// The measure with each ball's last x and y: where it lies, is carried, or was let go.
 pub const BALL_POSITIONS: &str = "ball_positions";
+/// The measure whose value `i` is 1 if the episode delivered at least `i + 1` balls. Its mean in a
+/// run's summary is the share of the champion's episodes that did.
+pub const DELIVERED_AT_LEAST: &str = "delivered_at_least";
+/// The measure with the sensors and motors at 20 evenly spaced steps. Each value is a whole number
+/// with a bit for each of them, set from 0.5 up. Those after the episode's end are 0.
+pub const SNAPSHOTS: &str = "snapshots";
 
 /// The robot's radius, which is also how far from its center it can take a ball.
 const RADIUS: f64 = 20.0;
 const SENSORS: usize = 9;
 const MOTORS: usize = 3;
 const STATES: usize = 7;
+const SNAPSHOT_COUNT: usize = 20;
 
 /// A two-wheeled robot that must find balls and carry them to a basket, one at a time.
 ///
@@ -46,7 +55,8 @@ const STATES: usize = 7;
 /// | 0, 1 | the wheels, from 0 (4 units back) to 1 (4 units ahead). A faster wheel 1 turns it to the plus side |
 /// | 2 | the catch motor: from 0.5 up it takes and holds a ball, and below that lets it go |
 ///
-/// Its measures are those of a [`StateCounter`] with seven states, and [`BALL_POSITIONS`].
+/// Its measures are those of a [`StateCounter`] with seven states, [`BALL_POSITIONS`],
+/// [`DELIVERED_AT_LEAST`] and [`SNAPSHOTS`].
 ///
 /// ```
 /// use ethogram::tasks::Collector;
@@ -92,7 +102,7 @@ impl Collector {
     }
 
     fn worlds(&self, simd: SimdLevel) -> Box<dyn BatchEnvironment> {
-        simd.dispatch(NewWorlds(Arc::clone(&self.layout)))
+        simd.dispatch(NewWorlds(self))
     }
 }
 
@@ -113,7 +123,7 @@ impl Environment for Collector {
             .deterministic()
             .step_duration(0.01)
             .setting("arena", arena);
-        StateCounter::cycle(STATES).declare(spec).measure(BALL_POSITIONS, 2 * arena.balls.len())
+        Record::new().declare(spec, arena)
     }
 
     fn reset(&mut self, episode: &Episode, observation: &mut [f32]) -> Result<(), BoxError> {

@@ -21,6 +21,10 @@ pub(super) struct Pose<R> {
 }
 
 impl<R: Real> Pose<R> {
+    pub(super) fn position(&self, lane: usize) -> [f32; 2] {
+        [self.x.lane(lane) as f32, self.y.lane(lane) as f32]
+    }
+
     /// A number of the arena in every lane.
     #[inline(always)]
     pub(super) fn constant(&self, value: f32) -> R {

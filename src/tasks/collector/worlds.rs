@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use super::layout::Layout;
 use super::motion::Pose;
+use super::record::Record;
 use super::sight::wall_readings;
-use super::{RADIUS, SENSORS, STATES, picture};
+use super::{Collector, RADIUS, SENSORS, SNAPSHOT_COUNT, picture};
 use crate::BoxError;
-use crate::environment::{BatchEnvironment, BatchStep, Episode, StateCounter};
+use crate::environment::{BatchEnvironment, BatchStep, Episode};
 use crate::error::check_range;
 use crate::lanes::{Kernel, LaneSet, Lanes, MAX_LANES, Mask, Real};
 use crate::scene::Frame;
@@ -15,37 +16,31 @@ use crate::scene::Frame;
 /// The catch motor holds a ball from this value on.
 const GRIP: f64 = 0.5;
 
-pub(super) struct NewWorlds(pub(super) Arc<Layout>);
+pub(super) struct NewWorlds<'a>(pub(super) &'a Collector);
 
-impl Kernel for NewWorlds {
+impl Kernel for NewWorlds<'_> {
     type Output = Box<dyn BatchEnvironment>;
 
     fn run<R: Real>(self, cpu: R::Cpu) -> Self::Output {
         let zero = R::splat(cpu, 0.0);
         let none = Mask::from_set(cpu, LaneSet::EMPTY);
-        let record = Record { states: StateCounter::cycle(STATES), held: None, balls: Vec::new() };
+        let Collector { layout, max_steps, .. } = self.0;
+        // An `f32` counts exactly up to 2²⁴.
+        let snapshot_period = (max_steps / SNAPSHOT_COUNT as u32).clamp(1, 1 << 24).into();
         Box::new(Worlds {
             pose: Pose { x: zero, y: zero, cos: zero, sin: zero },
             bumpers: [none; 2],
             has_collided: none,
             carrying: LaneSet::EMPTY,
-            on_floor: vec![LaneSet::EMPTY; self.0.balls.len()],
+            on_floor: vec![LaneSet::EMPTY; layout.balls.len()],
             state: zero,
             counted_state: zero,
-            records: std::array::from_fn(|_| record.clone()),
-            layout: self.0,
+            records: std::array::from_fn(|_| Record::new()),
+            layout: Arc::clone(layout),
+            snapshot_period,
+            until_snapshot: zero,
         })
     }
-}
-
-/// What changes too seldom to be kept in lanes.
-#[derive(Clone)]
-struct Record {
-    states: StateCounter,
-    /// The ball that is carried.
-    held: Option<usize>,
-    /// Where each ball lies, or was let go.
-    balls: Vec<[f32; 2]>,
 }
 
 struct Worlds<R: Real> {
@@ -60,6 +55,9 @@ struct Worlds<R: Real> {
     /// The state that the last observation stands for, and the last one that was counted.
     state: R,
     counted_state: R,
+    /// The steps between two snapshots, and those left until the next.
+    snapshot_period: f64,
+    until_snapshot: R,
     records: [Record; MAX_LANES],
 }
 
@@ -135,9 +133,7 @@ impl<R: Real> Worlds<R> {
         }
         let scores = at_basket & self.has_collided.to_set();
         for lane in lanes.iter() {
-            if let Some(ball) = self.records[lane].held.take() {
-                self.records[lane].balls[ball] = self.position(lane);
-            }
+            self.records[lane].let_go(self.pose.position(lane), scores.contains(lane));
             self.carrying.remove(lane);
             step.rewards[lane] = f64::from(scores.contains(lane));
             if !self.on_floor.iter().any(|lanes| lanes.contains(lane)) {
@@ -177,14 +173,13 @@ impl<R: Real> Worlds<R> {
         self.state = R::select(carrying, homing + number::<R>(cpu, pushes), searching);
     }
 
-    fn position(&self, lane: usize) -> [f32; 2] {
-        [self.pose.x.lane(lane) as f32, self.pose.y.lane(lane) as f32]
-    }
-
-    /// Where a ball lies, is carried or was let go.
-    fn ball_position(&self, lane: usize, ball: usize) -> [f32; 2] {
-        let record = &self.records[lane];
-        if record.held == Some(ball) { self.position(lane) } else { record.balls[ball] }
+    #[inline(always)]
+    fn take_snapshots(&mut self, live: LaneSet, observations: &[Lanes], actions: &[Lanes]) {
+        self.until_snapshot = self.until_snapshot - 1.0;
+        for lane in (live & self.until_snapshot.le(self.state.constant(0.0)).to_set()).iter() {
+            self.until_snapshot.set_lane(lane, self.snapshot_period);
+            self.records[lane].snapshot(observations.iter().chain(actions).map(|row| row[lane]));
+        }
     }
 }
 
@@ -210,11 +205,9 @@ impl<R: Real> BatchEnvironment for Worlds<R> {
         self.pose.cos.set_lane(lane, cos);
         self.pose.sin.set_lane(lane, sin);
         self.counted_state.set_lane(lane, f64::NAN);
+        self.until_snapshot.set_lane(lane, self.snapshot_period);
 
-        let record = &mut self.records[lane];
-        record.states.reset();
-        record.held = None;
-        record.balls.clone_from(&arena.balls);
+        self.records[lane].reset(arena);
         self.carrying.remove(lane);
         self.on_floor.iter_mut().for_each(|lanes| lanes.insert(lane));
 
@@ -250,25 +243,20 @@ impl<R: Real> BatchEnvironment for Worlds<R> {
             || {
                 self.advance(live, actions, step);
                 self.sense(observations);
+                self.take_snapshots(live, observations, actions);
             },
         );
     }
 
     fn measure(&self, lane: usize, values: &mut [f64]) {
-        let record = &self.records[lane];
-        let positions = (0..record.balls.len()).flat_map(|ball| self.ball_position(lane, ball));
-        for (value, coordinate) in record.states.write(values).iter_mut().zip(positions) {
-            *value = coordinate.into();
-        }
+        self.records[lane].write(self.pose.position(lane), values);
     }
 
     fn draw(&self, lane: usize, frame: &mut Frame) {
+        let (record, position) = (&self.records[lane], self.pose.position(lane));
         let heading = [self.pose.cos.lane(lane) as f32, self.pose.sin.lane(lane) as f32];
-        let record = &self.records[lane];
-        let balls = (0..record.balls.len()).map(|ball| {
-            let in_play = self.on_floor[ball].contains(lane) || record.held == Some(ball);
-            (self.ball_position(lane, ball), in_play)
-        });
-        picture::draw(&self.layout.arena, self.position(lane), heading, balls, frame);
+        let in_play = |ball: usize| self.on_floor[ball].contains(lane) || record.held == Some(ball);
+        let balls = record.ball_positions(position).zip((0..self.on_floor.len()).map(in_play));
+        picture::draw(&self.layout.arena, position, heading, balls, frame);
     }
 }
