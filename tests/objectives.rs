@@ -9,8 +9,13 @@ use ethogram::objective::{
     Descriptor, Distance, Diversity, Euclidean, Hamming, Individual, Novelty, Random,
     RelativeCounts, Survival, Switching, Transitions,
 };
+use ethogram::optimizer::OpenEs;
+use ethogram::policy::Mlp;
 use ethogram::scores::{EpisodeResult, Measures};
-use ethogram::{Objective, Result, Seed, Spec};
+use ethogram::selection::GradientSum;
+use ethogram::{
+    BoxError, Budget, Environment, Episode, Evolution, Objective, Result, Seed, Spec, Step,
+};
 
 /// Starts `objective` on a task with one measure, `x`, of this length.
 fn started<O: Objective>(mut objective: O, length: usize) -> O {
@@ -268,4 +273,44 @@ fn switching_draws_each_objective_equally_often_and_goes_on_exactly_when_restore
     }
     restored.restore(&original.save().unwrap()).unwrap();
     assert_eq!(run(&mut restored, 900..930), run(&mut original, 900..930));
+}
+
+/// A point that is rewarded only at the end of a corridor, whose twelfths are the states.
+#[derive(Clone)]
+struct Corridor(f32, StateCounter);
+
+impl Environment for Corridor {
+    fn spec(&self) -> Spec {
+        self.1.declare(Spec::new("corridor", 1, 1).max_steps(50))
+    }
+
+    fn reset(&mut self, _: &Episode, observation: &mut [f32]) -> Result<(), BoxError> {
+        self.0 = 0.0;
+        self.1.reset();
+        observation[0] = 1.0;
+        Ok(())
+    }
+
+    fn step(&mut self, action: &[f32], _: &mut [f32]) -> Result<Step, BoxError> {
+        self.0 += 0.25 * action[0].clamp(-1.0, 1.0);
+        self.1.visit((self.0 as usize).min(11))?;
+        Ok(Step::new(self.0 >= 11.0).end_if(self.0 >= 11.0))
+    }
+
+    fn measure(&self, values: &mut [f64]) {
+        self.1.write(values);
+    }
+}
+
+#[test]
+fn transitions_give_an_evolution_strategy_the_gradient_that_the_reward_lacks() {
+    let evolution = || {
+        let task = Corridor(0.0, StateCounter::cycle(12));
+        let policy = Mlp::builder().hidden([4]).build(&task.spec()).unwrap();
+        let optimizer = OpenEs::builder().sigma(0.1).selection(GradientSum).build().unwrap();
+        Evolution::new(task, policy, optimizer).threads(1)
+    };
+    let score = |run: Evolution| run.run(Budget::Generations(200)).unwrap().summary.scores()[0];
+    assert_eq!(score(evolution()), 0.0);
+    assert_eq!(score(evolution().helper(Transitions::new())), 1.0);
 }

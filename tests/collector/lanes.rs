@@ -82,3 +82,11 @@ fn a_larger_neighbor_changes_no_bit_even_for_inputs_that_are_not_finite() {
         }
     }
 }
+
+#[test]
+fn version_1_of_the_task_keeps_its_trajectories() {
+    let traces = traces(&vec![perfect_genome(); 3], SimdLevel::SCALAR, 1);
+    let bytes: Vec<_> = traces.iter().flatten().flat_map(|bits| bits.to_le_bytes()).collect();
+    // If this changes, so do all results: raise the task's version.
+    assert_eq!((Collector::default().spec().version, crc32fast::hash(&bytes)), (1, 3_013_500_085));
+}
