@@ -52,11 +52,12 @@ impl Environment for Orbit {
         }
         self.observe(observation);
 
-        // Speed around the origin earns a reward, and leaving the unit circle costs.
+        // Speed around the origin earns a reward, the more the nearer it is to the unit circle.
         let ([x, y], [speed_x, speed_y]) = (self.position, self.velocity);
         let radius = (x * x + y * y).sqrt();
         let speed_around = (x * speed_y - y * speed_x) / radius.max(0.5);
-        Ok(Step::new(self.turn * speed_around - 2.0 * (radius - 1.0).abs()).end_if(radius > 3.0))
+        let nearness = 1.0 / (1.0 + 10.0 * (radius - 1.0) * (radius - 1.0));
+        Ok(Step::new(self.turn * speed_around * nearness).end_if(radius > 3.0))
     }
 
     // Optional: this gives the report its replay.
@@ -82,6 +83,7 @@ struct Flags {
 
 fn main() -> ethogram::Result<()> {
     let flags = Flags::parse();
+    ethogram::check_environment(&mut Orbit::default())?;
     flags.run.run(Budget::Steps(10_000_000), || {
         let policy = Mlp::builder().hidden([32]).build(&Orbit::default().spec())?;
         flags.algorithm.evolution(Orbit::default(), policy)

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::optimizer::{IsoLine, MapElites, Nsga2, OpenEs, Pgpe, SteadyState};
+use crate::optimizer::{CmaEs, IsoLine, MapElites, Nsga2, OpenEs, Pgpe, SteadyState};
 use crate::selection::{AverageRank, GradientSum, ParetoFronts};
 use crate::{Error, Evolution, Policy, Result, Spec, Weights, Worlds};
 
@@ -34,6 +34,10 @@ pub enum Algorithm {
     MoEs,
     /// [`Pgpe`] with ClipUp and [`GradientSum`].
     Pgpe,
+    /// [`CmaEs`] with its full covariance, which suits up to some hundreds of parameters.
+    CmaEs,
+    /// [`CmaEs`] with a diagonal covariance.
+    SeparableCmaEs,
     /// [`Nsga2`] with [`IsoLine`] variation.
     Nsga2,
     /// [`MapElites`] over the task's first measure, whose values should lie between 0 and 1.
@@ -42,8 +46,17 @@ pub enum Algorithm {
 
 impl Algorithm {
     /// All of them.
-    pub const ALL: &[Self] =
-        &[Self::Ssa, Self::MoSsa, Self::Es, Self::MoEs, Self::Pgpe, Self::Nsga2, Self::MapElites];
+    pub const ALL: &[Self] = &[
+        Self::Ssa,
+        Self::MoSsa,
+        Self::Es,
+        Self::MoEs,
+        Self::Pgpe,
+        Self::CmaEs,
+        Self::SeparableCmaEs,
+        Self::Nsga2,
+        Self::MapElites,
+    ];
 
     /// Its name, as `--algorithm` takes it.
     pub fn name(self) -> &'static str {
@@ -53,6 +66,8 @@ impl Algorithm {
             Self::Es => "es",
             Self::MoEs => "mo-es",
             Self::Pgpe => "pgpe",
+            Self::CmaEs => "cma-es",
+            Self::SeparableCmaEs => "sep-cma-es",
             Self::Nsga2 => "nsga2",
             Self::MapElites => "map-elites",
         }
@@ -76,10 +91,17 @@ impl Algorithm {
             Self::Es => Box::new(OpenEs::builder().selection(AverageRank).build()?),
             Self::MoEs => Box::new(OpenEs::builder().selection(GradientSum).build()?),
             Self::Pgpe => Box::new(Pgpe::builder().build()?),
-            Self::Nsga2 => Box::new(Nsga2::builder(IsoLine::default()).build()?),
+            Self::CmaEs => Box::new(CmaEs::builder().build()?),
+            Self::SeparableCmaEs => Box::new(CmaEs::builder().separable(true).build()?),
+            Self::Nsga2 => Box::new(Nsga2::builder(variation()?).build()?),
             Self::MapElites => Box::new(map_elites(spec)?),
         })
     }
+}
+
+/// With the mutation that suits the paper's networks.
+fn variation() -> Result<IsoLine> {
+    IsoLine::builder().sigma(0.02).build()
 }
 
 fn map_elites(spec: &Spec) -> Result<MapElites<Weights>> {
@@ -98,7 +120,7 @@ fn map_elites(spec: &Spec) -> Result<MapElites<Weights>> {
         4 => 5,
         _ => 2,
     };
-    MapElites::builder(IsoLine::default()).measure(descriptor, 0.0..=1.0, cells).build()
+    MapElites::builder(variation()?).measure(descriptor, 0.0..=1.0, cells).build()
 }
 
 impl fmt::Display for Algorithm {

@@ -28,7 +28,9 @@ mod thinned;
 
 pub use algorithm::Algorithm;
 pub use collector_setup::CollectorSetup;
-pub use environment::{Actions, Environment, Episode, Spec, Step, Trials, Worlds};
+pub use environment::{
+    Actions, Environment, Episode, Spec, Step, Trials, Worlds, check_environment,
+};
 pub use error::{BoxError, Error, Result};
 pub use evaluation::{Cluster, EpisodePanic, TestScores};
 pub use evolution::{Budget, Control, Evolution, Observer, Outcome, Progress, Summary};

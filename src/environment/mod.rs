@@ -1,6 +1,7 @@
 //! Environments: the worlds that controllers are scored in.
 
 mod batch;
+mod check;
 mod one_lane;
 mod spec;
 mod states;
@@ -8,6 +9,7 @@ mod worlds;
 
 pub(crate) use batch::WorldPerLane;
 pub use batch::{BatchEnvironment, BatchStep};
+pub use check::{MistakeKind, Mistakes, check_environment};
 pub use one_lane::OneLane;
 pub(crate) use spec::MAX_SIZE;
 pub use spec::{Actions, Spec, Trials};
@@ -24,7 +26,7 @@ use crate::{BoxError, Seed, SimdLevel};
 /// only for a reason of the task's own, such as a fall.
 ///
 /// An episode must depend on its [`Episode`] and the actions alone. So `reset` sets *all* state, and
-/// draws whatever is random from [`Episode::seed`].
+/// draws whatever is random from [`Episode::seed`]. [`check_environment`] tests this and more.
 ///
 /// An error, or a number that is NaN or infinite, fails the episode. Its candidate ranks last, the
 /// run goes on, and the world is `reset` for another episode.
@@ -41,7 +43,7 @@ use crate::{BoxError, Seed, SimdLevel};
 ///
 /// impl Environment for Line {
 ///     fn spec(&self) -> Spec {
-///         Spec::new("line", 2, 1).behaviors(["right", "left"]).max_steps(20)
+///         Spec::new("line", 2, 1).behaviors(["right", "left"]).max_steps(20).deterministic()
 ///     }
 ///
 ///     fn reset(&mut self, episode: &Episode, observation: &mut [f32]) -> Result<(), BoxError> {

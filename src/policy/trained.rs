@@ -171,7 +171,7 @@ fn read_header(fields: &Fields) -> Result<(String, Wiring, Normalizer)> {
     };
     normalizer.check()?;
     let last_layer = fields.get("layers").and_then(|layers| layers.as_array()?.last());
-    let outputs = last_layer.and_then(|layer| layer["weights"].as_array()).map(Vec::len);
+    let outputs = last_layer.and_then(|layer| layer.get("weights")?.as_array()).map(Vec::len);
     let wiring = Wiring {
         inputs: normalizer.mean.len(),
         actions: match outputs {
