@@ -38,7 +38,7 @@ pub enum CollectorSetup {
     /// [`Diversity::of_states`] and [`Transitions`].
     Both,
     /// [`Switching`] between the [`Novelty`] of where the balls end up and that of the robot's
-    /// sensors and motors, with smaller biases and more mutation. It needs no hand-made states.
+    /// sensors and motors, with biases within ±5. It needs no hand-made states.
     #[default]
     Switching,
 }
@@ -71,13 +71,13 @@ impl CollectorSetup {
 
     /// A run of this set-up.
     pub fn evolution(self, collector: Collector) -> Result<Evolution> {
-        let (mut graph, mut mutation) = (Graph::builder(), GraphMutation::builder());
-        if self == Self::Switching {
-            graph = graph.bias_limit(5.0);
-            mutation = mutation.change_weight(0.3).change_bias(0.3);
-        }
+        let graph = match self {
+            Self::Switching => Graph::builder().bias_limit(5.0),
+            _ => Graph::builder(),
+        };
         let graph = graph.build(&collector.spec())?;
-        let optimizer = Nsga2::builder(mutation.build(&graph)?).population_size(100).build()?;
+        let mutation = GraphMutation::builder().build(&graph)?;
+        let optimizer = Nsga2::builder(mutation).population_size(100).build()?;
         let evolution = Evolution::new(collector, graph, optimizer);
         Ok(match self {
             Self::Control => evolution,
