@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 
 use super::body::{Place, check_finite, check_rotation};
 use super::vector::Vector;
-use super::{Inertia, Rotation};
+use super::{Inertia, Pose, Rotation};
 use crate::Result;
 use crate::error::{check_not_negative, check_positive};
 
@@ -19,8 +19,7 @@ use crate::error::{check_not_negative, check_positive};
 #[derive(Clone, Debug, serde::Serialize)]
 pub struct Geom {
     pub(super) form: Form,
-    pub(super) position: [f64; 3],
-    pub(super) orientation: Rotation,
+    pub(super) pose: Pose,
     density: f64,
     mass: Option<f64>,
     pub(super) friction: f64,
@@ -61,8 +60,7 @@ impl Geom {
     fn new(form: Form) -> Self {
         Self {
             form,
-            position: [0.0; 3],
-            orientation: Rotation::IDENTITY,
+            pose: Pose::default(),
             density: 1000.0,
             mass: None,
             friction: 1.0,
@@ -75,13 +73,13 @@ impl Geom {
     /// Places the geom's origin in the body's frame. Default: the body's origin.
     #[must_use]
     pub fn position(self, position: [f64; 3]) -> Self {
-        Self { position, ..self }
+        Self { pose: Pose { position, ..self.pose }, ..self }
     }
 
     /// Turns the geom about its origin. Default: not at all.
     #[must_use]
     pub fn orientation(self, orientation: Rotation) -> Self {
-        Self { orientation, ..self }
+        Self { pose: Pose { orientation, ..self.pose }, ..self }
     }
 
     /// Sets the density in kg/m³. Default: 1000.
@@ -119,7 +117,7 @@ impl Geom {
     }
 
     /// The mass and inertia of the solid, in the body's frame.
-    pub(crate) fn inertia(&self) -> Inertia {
+    pub fn inertia(&self) -> Inertia {
         let mass = |volume: f64| self.mass.unwrap_or(self.density * volume);
         let own = match self.form {
             Form::Cuboid { half_sizes: [x, y, z] } => {
@@ -140,12 +138,22 @@ impl Geom {
                     .center([0, 1, 2].map(|axis| (from[axis] + to[axis]) / 2.0))
             }
         };
-        own.turned(self.orientation).center(self.in_body(own.center))
+        own.moved(self.pose)
     }
 
-    /// A point of the geom's frame in the body's.
-    pub(super) fn in_body(&self, point: [f64; 3]) -> [f64; 3] {
-        (self.orientation.turn(point.into()) + self.position.into()).lane(0)
+    /// The centers, in the body's frame, and the radius of the spheres whose hull is the geom.
+    pub(super) fn spheres(&self) -> (Vec<[f64; 3]>, f64) {
+        let (centers, radius) = match self.form {
+            Form::Capsule { ends: [from, to], radius } if from == to => (vec![from], radius),
+            Form::Capsule { ends, radius } => (ends.to_vec(), radius),
+            Form::Cuboid { half_sizes } => {
+                let sign = |corner: usize, axis: usize| [-1.0, 1.0][corner >> axis & 1];
+                let corner = |corner| [0, 1, 2].map(|axis| sign(corner, axis) * half_sizes[axis]);
+                // Opposite corners follow each other, which lets the solver level a box sooner.
+                ([0, 3, 1, 2, 7, 4, 6, 5].map(corner).to_vec(), 0.0)
+            }
+        };
+        (centers.into_iter().map(|center| self.pose.apply(center)).collect(), radius)
     }
 
     pub(super) fn check(&self) -> Result<()> {
@@ -161,8 +169,8 @@ impl Geom {
                 }
             }
         }
-        check_finite("position", &self.position)?;
-        check_rotation(self.orientation)?;
+        check_finite("position", &self.pose.position)?;
+        check_rotation(self.pose.orientation)?;
         check_not_negative("density", self.density)?;
         self.mass.map_or(Ok(()), |mass| check_not_negative("mass", mass))?;
         self.latch.map_or(Ok(()), |threshold| check_positive("latched", threshold))?;

@@ -1,6 +1,6 @@
 //! How a body's mass is distributed.
 
-use super::Rotation;
+use super::{Pose, Rotation};
 use super::body::check_finite;
 use super::vector::Vector;
 use crate::error::check_not_negative;
@@ -38,6 +38,11 @@ impl Inertia {
         Self::diagonal(mass, [y + z, x + z, x + y])
     }
 
+    /// The mass in kg.
+    pub fn mass(&self) -> f64 {
+        self.mass
+    }
+
     /// Places the center of mass. Default: the body's origin.
     #[must_use]
     pub fn center(self, center: [f64; 3]) -> Self {
@@ -49,6 +54,11 @@ impl Inertia {
     pub fn turned(self, rotation: Rotation) -> Self {
         let half = self.tensor.map(|row| rotation.apply(row));
         Self { tensor: [0, 1, 2].map(|i| rotation.apply(half.map(|row| row[i]))), ..self }
+    }
+
+    /// The same distribution, seen from the frame in which its own has `pose`.
+    pub(super) fn moved(self, pose: Pose) -> Self {
+        self.turned(pose.orientation).center(pose.apply(self.center))
     }
 
     pub(super) fn scaled(self, factor: f64) -> Self {

@@ -5,9 +5,13 @@ use std::sync::Arc;
 
 use super::body::check_finite;
 use super::joint::JointKind;
+use super::rotation::normalized;
 use super::{Body, Inertia, Joint, Motor, Solver};
 use crate::error::{check_not_negative, check_positive, check_range};
 use crate::{Error, Result};
+
+/// Directions that differ by less than this many radians differ by rounding alone.
+pub(super) const ALIGNED: f64 = 1e-12;
 
 /// A robot and the world that it moves in. It never changes, and clones share it.
 ///
@@ -101,6 +105,50 @@ impl Model {
         self.0.joints().map(|joint| joint.range).collect()
     }
 
+    /// Whether every joint keeps to the x-z plane. Such a robot is simulated in two dimensions.
+    pub fn is_planar(&self) -> bool {
+        let poses = self.0.described_poses();
+        self.0.bodies.iter().zip(poses).all(|(body, pose)| {
+            body.joints.iter().all(|joint| {
+                let [x, y, z] = pose.orientation.apply(normalized(joint.axis));
+                match joint.kind {
+                    JointKind::Free => false,
+                    JointKind::Hinge => libm::hypot(x, z) < ALIGNED,
+                    JointKind::Slide => y.abs() < ALIGNED,
+                }
+            })
+        })
+    }
+
+    /// The positions that a simulation starts from.
+    pub fn start_positions(&self) -> Vec<f64> {
+        self.0.positions(|joint| joint.start.unwrap_or(joint.reference))
+    }
+
+    /// A hash of all that the model describes, which tells whether two results are of one robot.
+    pub fn fingerprint(&self) -> u32 {
+        crc32fast::hash(&rmp_serde::to_vec(&*self.0).expect("plain data can be serialized"))
+    }
+
+    /// The range of each motor's control, if it has one.
+    pub fn control_ranges(&self) -> Vec<Option<[f64; 2]>> {
+        self.0.settings.motors.iter().map(|motor| motor.control_range).collect()
+    }
+
+    /// The parent of each body. The root has none.
+    pub fn body_parents(&self) -> &[Option<usize>] {
+        &self.0.parents
+    }
+
+    /// In the body's own frame.
+    pub(crate) fn center_of_mass(&self, body: usize) -> [f64; 3] {
+        self.0.bodies[body].inertia.unwrap_or_default().center
+    }
+
+    pub(crate) fn collides(&self, body: usize) -> bool {
+        self.0.bodies[body].geoms.iter().any(|geom| geom.collides)
+    }
+
     /// The number of motors, and so of controls.
     pub fn motor_count(&self) -> usize {
         self.0.settings.motors.len()
@@ -110,6 +158,20 @@ impl Model {
 impl Description {
     pub fn joints(&self) -> impl Iterator<Item = &Joint> {
         self.bodies.iter().flat_map(|body| &body.joints)
+    }
+
+    pub fn has_free_root(&self) -> bool {
+        self.bodies[0].joints.iter().any(|joint| joint.kind == JointKind::Free)
+    }
+
+    /// The positions with a free root where it is described, and each other joint at `position`.
+    pub fn positions(&self, position: fn(&Joint) -> f64) -> Vec<f64> {
+        let root = &self.bodies[0];
+        let of_joint = |joint: &Joint| match joint.kind {
+            JointKind::Free => [&root.position[..], &root.orientation.quaternion()].concat(),
+            JointKind::Hinge | JointKind::Slide => vec![position(joint)],
+        };
+        self.joints().flat_map(of_joint).collect()
     }
 
     /// The index of the hinge or slide that has this name.

@@ -15,6 +15,8 @@ pub struct Solver {
     pub(super) sweeps: usize,
     pub(super) contact_correction: f64,
     pub(super) contact_slop: f64,
+    pub(super) max_correction_speed: f64,
+    pub(super) max_speed: f64,
     pub(super) limit_correction: f64,
     pub(super) limit_ratchet: Option<f64>,
     pub(super) limit_order: Vec<String>,
@@ -26,6 +28,8 @@ impl Default for Solver {
             sweeps: 5,
             contact_correction: 0.2,
             contact_slop: 0.0,
+            max_correction_speed: 2.0,
+            max_speed: 100.0,
             limit_correction: 0.2,
             limit_ratchet: None,
             limit_order: Vec::new(),
@@ -54,6 +58,20 @@ impl Solver {
         Self { contact_slop, ..self }
     }
 
+    /// Caps the speed at which a geom is pushed out of the ground, in m/s, so that a robot that
+    /// starts inside it is not shot into the air. Default: 2.
+    #[must_use]
+    pub fn max_correction_speed(self, max_correction_speed: f64) -> Self {
+        Self { max_correction_speed, ..self }
+    }
+
+    /// Caps each velocity of the robot, in m/s or rad/s, which keeps a time step that is too long
+    /// for the motion from overflowing. Default: 100.
+    #[must_use]
+    pub fn max_speed(self, max_speed: f64) -> Self {
+        Self { max_speed, ..self }
+    }
+
     /// Sets the share of a joint's excess over its limit that one step undoes. Default: 0.2.
     #[must_use]
     pub fn limit_correction(self, limit_correction: f64) -> Self {
@@ -78,6 +96,8 @@ impl Solver {
         check_range("sweeps", self.sweeps, 1..=1000)?;
         check_range("contact_correction", self.contact_correction, 0.0..=1.0)?;
         check_range("contact_slop", self.contact_slop, 0.0..=1.0)?;
+        check_positive("max_correction_speed", self.max_correction_speed)?;
+        check_positive("max_speed", self.max_speed)?;
         check_range("limit_correction", self.limit_correction, 0.0..=1.0)?;
         self.limit_ratchet.map_or(Ok(()), |depth| check_positive("limit_ratchet", depth))
     }

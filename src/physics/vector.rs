@@ -1,4 +1,4 @@
-//! Vectors and matrices of three dimensions, over any number type.
+//! Vectors of three dimensions, over any number type.
 
 use std::ops::{Add, Mul, Neg, Sub};
 
@@ -23,7 +23,40 @@ impl From<[f64; 3]> for Vector<Double> {
     }
 }
 
+impl<T> Vector<T> {
+    pub fn rounded(values: [f64; 3], round: fn(f64) -> T) -> Self {
+        let [x, y, z] = values.map(round);
+        Self { x, y, z }
+    }
+
+    #[inline(always)]
+    pub fn to_array(self) -> [T; 3] {
+        [self.x, self.y, self.z]
+    }
+}
+
 impl<R: Real> Vector<R> {
+    #[inline(always)]
+    pub fn zero(cpu: R::Cpu) -> Self {
+        let zero = R::splat(cpu, 0.0);
+        Self { x: zero, y: zero, z: zero }
+    }
+
+    #[inline(always)]
+    pub fn broadcast(cpu: R::Cpu, constant: &Vector<R::Scalar>) -> Self {
+        Self {
+            x: R::broadcast(cpu, constant.x),
+            y: R::broadcast(cpu, constant.y),
+            z: R::broadcast(cpu, constant.z),
+        }
+    }
+
+    pub fn set_lane(&mut self, lane: usize, [x, y, z]: [f64; 3]) {
+        self.x.set_lane(lane, x);
+        self.y.set_lane(lane, y);
+        self.z.set_lane(lane, z);
+    }
+
     pub fn lane(&self, lane: usize) -> [f64; 3] {
         [self.x.lane(lane), self.y.lane(lane), self.z.lane(lane)]
     }
@@ -47,7 +80,17 @@ impl<R: Real> Vector<R> {
         }
     }
 
-    /// `self + other × factor`.
+    /// `self + a × b`.
+    #[inline(always)]
+    pub fn plus_cross(self, a: Self, b: Self) -> Self {
+        Self {
+            x: a.y.mul_add(b.z, less_product(self.x, a.z, b.y)),
+            y: a.z.mul_add(b.x, less_product(self.y, a.x, b.z)),
+            z: a.x.mul_add(b.y, less_product(self.z, a.y, b.x)),
+        }
+    }
+
+    /// `self + other factor`.
     #[inline(always)]
     pub fn plus_scaled(self, other: Self, factor: R) -> Self {
         Self {
