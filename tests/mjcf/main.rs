@@ -1,6 +1,8 @@
 //! The MJCF reader, against MuJoCo and against bad files.
 
+mod against_mujoco;
 mod fuzz;
+mod ground;
 mod reading;
 mod refusals;
 
