@@ -6,8 +6,10 @@ use std::path::{Path, PathBuf};
 
 use super::print::{self, say};
 use super::{RunFlags, Terminal};
+use crate::error::check_range;
 use crate::evolution::test_saved_policy;
 use crate::files::{create_folder, folder_name};
+use crate::study::MAX_SEEDS;
 use crate::{
     Budget, Cluster, Error, Evolution, Result, Study, StudyResults, Summary, TrainedPolicy,
 };
@@ -86,22 +88,18 @@ impl RunFlags {
         let first = make()?;
         let task = first.worlds.spec().name().to_owned();
         first.check()?;
-        let seeds = self.runs.map(|runs| {
-            let last = self
-                .seed
-                .checked_add(runs - 1)
-                .ok_or_else(|| Error::setting("seed", "lower, with so many runs", self.seed))?;
-            Ok::<_, Error>(self.seed..=last)
-        });
+        let runs = self.runs.unwrap_or(1);
+        check_range("runs", runs, 1..=MAX_SEEDS as u64)?;
+        check_range("seed", self.seed, 0..=u64::MAX - (runs - 1))?;
         let folder = match &self.out {
             Some(folder) => folder.clone(),
             None => cluster.leader_decides(|| new_folder(&task))?,
         };
-        let own_runs = self.runs.unwrap_or(1).div_ceil(cluster.size() as u64);
+        let own_runs = runs.div_ceil(cluster.size() as u64);
         let mut terminal = Terminal::new(own_runs as usize).hidden(!cluster.is_leader());
-        let (summaries, complete) = if let Some(seeds) = seeds.transpose()? {
+        let (summaries, complete) = if self.runs.is_some() {
             let compute = self.compute(cluster);
-            let study = Study::new(seeds)
+            let study = Study::new(self.seed..=self.seed + (runs - 1))
                 .condition(&task, make)
                 .threads(compute.threads)
                 .simd(compute.simd);

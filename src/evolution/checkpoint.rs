@@ -22,18 +22,14 @@ pub(super) struct Checkpoint {
     run: SavedRun,
 }
 
-fn identity(run: &Run) -> Result<Settings> {
-    Ok(run.settings()?.with("seed", run.parts.seed))
-}
-
 impl Checkpoint {
     pub(super) fn of(run: &Run, seconds: f64) -> Result<Self> {
-        Ok(Self { settings: identity(run)?, seconds, run: run.save()? })
+        Ok(Self { settings: run.identity()?, seconds, run: run.save()? })
     }
 
     /// Makes `run` go on from here, unless it is another run than the one in `folder`.
     pub(super) fn restore(self, run: &mut Run, folder: &Path) -> Result<()> {
-        if let Some([setting, saved, now]) = self.settings.first_difference(&identity(run)?) {
+        if let Some([setting, saved, now]) = self.settings.first_difference(&run.identity()?) {
             let folder = folder.display();
             return Err(Error::usage(format!(
                 "cannot resume {folder}: `{setting}` was {saved} and is now {now}"

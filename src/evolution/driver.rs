@@ -3,12 +3,13 @@
 use std::sync::Arc;
 use std::time::Instant;
 
+use super::checkpoint::Checkpoint;
 use super::outcome::conclude;
 use super::output::{self, Output};
 use super::run::Run;
 use super::{Budget, Control, Evolution, Observer, Outcome, Progress};
 use crate::evaluation::{Evaluator, catch_panic};
-use crate::{Cluster, Error, Result};
+use crate::{Cluster, Error, Result, State};
 
 /// Runs `evolutions` until each has spent `budget`, and hands over each one's outcome as it ends.
 ///
@@ -101,16 +102,25 @@ impl Active {
             Error::Other(format!("panic while starting the run: {message}").into())
         })??;
 
+        let identities = cluster.gather(vec![run.identity()?])?;
+        for (rank, identity) in identities.iter().enumerate().skip(1) {
+            if let Some([setting, first, other]) = identities[0].first_difference(identity) {
+                return Err(Error::usage(format!(
+                    "`{setting}` is {first} on rank 0 but {other} on rank {rank}"
+                )));
+            }
+        }
+
         let mut folder = None;
         let checkpoint = cluster.leader_decides(|| {
             let Some(path) = &storage.folder else { return Ok(None) };
             let (claimed, checkpoint) = output::open(path, storage.resume)?;
             folder = Some(claimed);
-            checkpoint.as_ref().map(crate::State::encode).transpose()
+            checkpoint.as_ref().map(State::encode).transpose()
         })?;
         let mut earlier_seconds = 0.0;
         if let Some(checkpoint) = checkpoint {
-            let checkpoint: super::checkpoint::Checkpoint = checkpoint.decode()?;
+            let checkpoint: Checkpoint = checkpoint.decode()?;
             earlier_seconds = checkpoint.seconds;
             checkpoint.restore(&mut run, &storage.folder.unwrap_or_default())?;
         }

@@ -137,6 +137,11 @@ impl Run {
         Ok(settings)
     }
 
+    /// The settings and the seed: what two parts of one run must agree on.
+    pub(super) fn identity(&self) -> Result<Settings> {
+        Ok(self.settings()?.with("seed", self.parts.seed))
+    }
+
     /// The selection episodes that are due.
     pub(super) fn selection_jobs(&self) -> Vec<Job> {
         let rounds = if self.repeatable { 1 } else { self.parts.selection_episodes };

@@ -4,4 +4,6 @@ mod results;
 mod runner;
 
 pub use results::{ConditionResults, StudyResults};
+#[cfg(feature = "cli")]
+pub(crate) use runner::MAX_SEEDS;
 pub use runner::Study;

@@ -17,7 +17,7 @@ use crate::{
 
 /// The most runs that share one thread's lanes. More would gain little, and crowd the caches.
 const MAX_GROUP: usize = 8;
-const MAX_SEEDS: usize = 100_000;
+pub(crate) const MAX_SEEDS: usize = 100_000;
 
 type Make<'a> = Box<dyn Fn() -> Result<Evolution> + Sync + 'a>;
 
