@@ -1,8 +1,8 @@
 //! How a body's mass is distributed.
 
-use super::{Pose, Rotation};
 use super::body::check_finite;
 use super::vector::Vector;
+use super::{Pose, Rotation};
 use crate::error::check_not_negative;
 use crate::{Error, Result};
 

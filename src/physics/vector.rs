@@ -28,11 +28,6 @@ impl<T> Vector<T> {
         let [x, y, z] = values.map(round);
         Self { x, y, z }
     }
-
-    #[inline(always)]
-    pub fn to_array(self) -> [T; 3] {
-        [self.x, self.y, self.z]
-    }
 }
 
 impl<R: Real> Vector<R> {

@@ -2,6 +2,8 @@
 
 mod cart_pole;
 pub mod collector;
+mod robots;
 
 pub use cart_pole::CartPole;
 pub use collector::Collector;
+pub use robots::{Ant, Hopper, Locomotion, LocomotionBuilder, Stride};

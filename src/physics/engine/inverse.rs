@@ -1,9 +1,9 @@
 //! The terms of the equation of motion, for a user to look at. A step needs none of this.
 
+use super::Engine;
 use super::dynamics::Subtree;
 use super::space::{Force, Motion, Space};
 use super::tables::Tables;
-use super::Engine;
 use crate::lanes::Double;
 
 impl<S: Space> Engine<Double, S> {

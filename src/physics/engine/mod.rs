@@ -187,7 +187,8 @@ impl<R: Real, S: Space> Engine<R, S> {
         if self.skeleton.floating {
             let base = &mut self.base;
             for i in 0..S::FREEDOMS {
-                base.velocity.0[i] = (base.velocity.0[i] + base_change.0[i]).clamp(-fastest, fastest);
+                base.velocity.0[i] =
+                    (base.velocity.0[i] + base_change.0[i]).clamp(-fastest, fastest);
             }
             base.position = base.position.plus_scaled(S::linear(&base.velocity.0), time);
             S::advance(&mut base.attitude, base.velocity, time);

@@ -5,10 +5,10 @@
 //! between it and the constraint have entries. Rows are scaled to length 1, so that a Gauss-Seidel
 //! update needs no division.
 
+use super::Link;
 use super::dynamics::BaseFactor;
 use super::skeleton::Skeleton;
 use super::space::{Force, Space};
-use super::Link;
 use crate::lanes::Real;
 
 /// So many coordinates, from the first, are stored densely and stay in registers in the solver: a
@@ -105,7 +105,8 @@ impl<R: Real, const K: usize> Rows<R, K> {
             for i in 0..HEAD {
                 self.head[k][i] = head[k][i] * scale[k];
             }
-            (self.target[k], self.impulse[k], self.scale[k]) = (targets[k] * scale[k], zero, scale[k]);
+            (self.target[k], self.impulse[k], self.scale[k]) =
+                (targets[k] * scale[k], zero, scale[k]);
         }
         for entries in &mut self.tail {
             for k in 0..count {

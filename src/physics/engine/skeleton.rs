@@ -105,7 +105,8 @@ fn has_planar_root(description: &Description, orientation: Rotation) -> bool {
         let astray = orientation.turn(normalized(joint.axis).into()) - Vector::from(axis);
         let driven = description.settings.motors.iter().any(|motor| motor.joint == joint.name);
         (joint.kind == kind && astray.length().0 < ALIGNED && joint.range.is_none() && !driven)
-            && [joint.stiffness, joint.damping, joint.armature, joint.axis_scale] == [0.0, 0.0, 0.0, 1.0]
+            && [joint.stiffness, joint.damping, joint.armature, joint.axis_scale]
+                == [0.0, 0.0, 0.0, 1.0]
     };
     matches!(&description.bodies[0].joints[..], [x, z, pitch]
         if is_plain(x, JointKind::Slide, [1.0, 0.0, 0.0])

@@ -144,7 +144,8 @@ impl Space for Spatial {
         let first = (a * u.x).plus_scaled(b, v.x).plus_scaled(c, w.x);
         let second = (a * u.y).plus_scaled(b, v.y).plus_scaled(c, w.y);
         let zz = c.z.mul_add(w.z, b.z.mul_add(v.z, a.z * u.z));
-        let tensor = Tensor { xx: first.x, yy: second.y, zz, xy: first.y, xz: first.z, yz: second.z };
+        let tensor =
+            Tensor { xx: first.x, yy: second.y, zz, xy: first.y, xz: first.z, yz: second.z };
 
         let spin = Self::angular(&velocity.0);
         let momentum = tensor.times(spin);

@@ -89,7 +89,8 @@ impl<R: Real, S: Space> Engine<R, S> {
     /// The slots on `body`, for [`touching`](Self::touching).
     pub fn slots_of(&self, body: usize) -> std::ops::Range<usize> {
         let slots = &self.tables.slots;
-        slots.partition_point(|slot| slot.body < body)..slots.partition_point(|slot| slot.body <= body)
+        slots.partition_point(|slot| slot.body < body)
+            ..slots.partition_point(|slot| slot.body <= body)
     }
 
     /// The lanes in which one of `slots` touched the ground in the last step, with or without load.

@@ -53,7 +53,11 @@ impl Ant {
     pub fn two_behaviors() -> Self {
         Self::with_headings(vec![
             Behavior { name: "left".to_owned(), cue: CUES[0], aim: [FRAC_1_SQRT_2; 2] },
-            Behavior { name: "right".to_owned(), cue: CUES[1], aim: [FRAC_1_SQRT_2, -FRAC_1_SQRT_2] },
+            Behavior {
+                name: "right".to_owned(),
+                cue: CUES[1],
+                aim: [FRAC_1_SQRT_2, -FRAC_1_SQRT_2],
+            },
         ])
     }
 

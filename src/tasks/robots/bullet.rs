@@ -32,7 +32,12 @@ pub(super) fn hinge(name: &str, axis: [f64; 3], [low, high]: [f64; 2]) -> Joint 
 /// A body that is one capsule. Only with a `friction` does it touch the ground.
 ///
 /// Its inertia is that of a box: the capsule's bounds, grown by Bullet's collision margin.
-pub(super) fn limb(name: &str, [from, to]: [[f64; 3]; 2], radius: f64, friction: Option<f64>) -> Body {
+pub(super) fn limb(
+    name: &str,
+    [from, to]: [[f64; 3]; 2],
+    radius: f64,
+    friction: Option<f64>,
+) -> Body {
     let capsule = Geom::capsule(from, to, single(radius));
     let half_sizes = [0, 1, 2].map(|i| (to[i] - from[i]).abs() / 2.0 + single(radius) + 0.04);
     let inertia = Inertia::cuboid(capsule.inertia().mass(), half_sizes)
@@ -48,7 +53,13 @@ fn norm([x, y, z]: [f64; 3]) -> f64 {
 }
 
 /// A model with a motor on each of `joints`. `limit_order` holds indices of them.
-pub(super) fn model(name: &str, root: Body, joints: &[&str], gear: f64, limit_order: &[usize]) -> Model {
+pub(super) fn model(
+    name: &str,
+    root: Body,
+    joints: &[&str],
+    gear: f64,
+    limit_order: &[usize],
+) -> Model {
     let solver = Solver::default()
         .sweeps(5)
         .contact_correction(0.9)

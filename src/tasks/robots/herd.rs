@@ -105,7 +105,12 @@ impl<R: Real, S: Space> Herd<R, S> {
     pub fn draw(&self, lane: usize, frame: &mut Frame) {
         let engine = &self.engine;
         let touches = |body| engine.touching(engine.slots_of(body)).contains(lane);
-        engine.skeleton.model.draw(&engine.positions(lane), self.traveled.lane(lane), touches, frame);
+        engine.skeleton.model.draw(
+            &engine.positions(lane),
+            self.traveled.lane(lane),
+            touches,
+            frame,
+        );
     }
 }
 

@@ -53,7 +53,10 @@ impl Hopper {
             Behavior { name: "forward".to_owned(), cue: CUES[0], aim: [1.0, 0.0] },
             Behavior { name: "jump".to_owned(), cue: CUES[1], aim: [0.0, 1.0] },
         ];
-        Self { task: Task::with_cue(Reward::HopOrJump, behaviors, 700.0), world: OneLane::default() }
+        Self {
+            task: Task::with_cue(Reward::HopOrJump, behaviors, 700.0),
+            world: OneLane::default(),
+        }
     }
 
     /// PyBullet's own task, with episodes of 1000 steps and no cue. A step earns its progress and 1
@@ -95,7 +98,13 @@ impl Robot for HopperRobot {
             .joint(hinge(joints[0], axis, [-150.0, 0.0]));
         // The torso pitches about a point that starts on the ground.
         let torso = limb("torso", [up(top), up(hip)], 0.05, None).planar();
-        bullet::model("hopper", torso.child(thigh.child(leg.child(foot))), &joints, 75.0, &[1, 0, 2])
+        bullet::model(
+            "hopper",
+            torso.child(thigh.child(leg.child(foot))),
+            &joints,
+            75.0,
+            &[1, 0, 2],
+        )
     }
 
     #[inline(always)]

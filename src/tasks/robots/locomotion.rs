@@ -221,14 +221,17 @@ impl LocomotionBuilder {
     /// Checks the settings.
     pub fn build(self) -> Result<Locomotion> {
         let model = self.model;
-        let substeps = self.substeps.unwrap_or((0.02 / model.time_step()).round().max(1.0) as usize);
+        let substeps =
+            self.substeps.unwrap_or((0.02 / model.time_step()).round().max(1.0) as usize);
         check_range("substeps", substeps, 1..=1_000_000)?;
         check_range("motors", model.motor_count(), 1..=Model::MAX_MOTORS)?;
         check_range("start_noise", self.start_noise, 0.0..=1000.0)?;
         check_range("max_tilt", self.max_tilt, 0.0..=f64::INFINITY)?;
         self.min_height.map_or(Ok(()), |height| check_not_negative("min_height", height))?;
         let feet = match &self.feet {
-            Some(names) => names.iter().map(|name| find_foot(&model, name)).collect::<Result<_>>()?,
+            Some(names) => {
+                names.iter().map(|name| find_foot(&model, name)).collect::<Result<_>>()?
+            }
             None => outermost_colliders(&model),
         };
         let min_height = self.min_height.unwrap_or_else(|| standing_height(&model) / 2.0);

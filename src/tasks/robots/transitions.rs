@@ -34,7 +34,8 @@ struct Outcome {
 fn recorded(robot: &str) -> Vec<Transition> {
     let path = format!("{}/tests/data/pybullet/{robot}.jsonl", env!("CARGO_MANIFEST_DIR"));
     let text = std::fs::read_to_string(path).unwrap();
-    let transitions: Vec<_> = text.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let transitions: Vec<_> =
+        text.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     assert_eq!(transitions.len(), 150);
     transitions
 }
@@ -47,7 +48,11 @@ struct Replayed {
     step: BatchStep,
 }
 
-fn replay<R: Real<Cpu = ()>, B: Robot>(task: &Task<B>, behavior: usize, from: &Transition) -> Replayed {
+fn replay<R: Real<Cpu = ()>, B: Robot>(
+    task: &Task<B>,
+    behavior: usize,
+    from: &Transition,
+) -> Replayed {
     let mut walkers = Walkers::<R, B>::new((), task);
     let mut rows = vec![Lanes::default(); task.spec.observations];
     walkers.reset(0, &task.spec.episode(behavior, Seed(0)), &mut rows).unwrap();
