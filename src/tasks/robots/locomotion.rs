@@ -66,6 +66,8 @@ environment_in_lanes!(Locomotion);
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Stride {
+    /// How long the step lasted, in seconds.
+    pub duration: f64,
     /// The mean velocity over the step, in m/s.
     pub velocity: [f64; 3],
     /// The angular velocity at its end, in rad/s.

@@ -30,7 +30,7 @@ pub(super) struct Striders<R: Real, S: Space> {
     herd: Herd<R, S>,
     rewards: Vec<Reward>,
     substeps: usize,
-    steps_per_second: f64,
+    step_duration: f64,
     min_uprightness: f64,
     min_height: f64,
     feet: usize,
@@ -82,7 +82,7 @@ impl<R: Real, S: Space> Striders<R, S> {
         Self {
             rewards: task.rewards.clone(),
             substeps: task.substeps,
-            steps_per_second: 1.0 / task.spec.step_duration,
+            step_duration: task.spec.step_duration,
             min_uprightness: if task.max_tilt < PI { libm::cos(task.max_tilt) } else { -2.0 },
             min_height: if task.min_height > 0.0 { task.min_height } else { f64::NEG_INFINITY },
             feet: task.feet.len(),
@@ -238,11 +238,12 @@ impl<R: Real, S: Space> BatchEnvironment for Striders<R, S> {
             self.last = root.center;
             let fallen = root.uprightness.lt(R::splat(cpu, self.min_uprightness))
                 | root.center.z.lt(R::splat(cpu, self.min_height));
-            (moved * R::splat(cpu, self.steps_per_second), self.displacement(), fallen.to_set())
+            (moved * R::splat(cpu, 1.0 / self.step_duration), self.displacement(), fallen.to_set())
         });
         step.ended = fallen & live;
         for lane in live.iter() {
             let stride = Stride {
+                duration: self.step_duration,
                 velocity: velocity.lane(lane),
                 angular_velocity: root.spin.lane(lane),
                 height: root.center.z.lane(lane),
