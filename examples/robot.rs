@@ -38,20 +38,19 @@ fn main() -> ethogram::Result<()> {
         eprintln!("Not taken over: {omission}");
     }
 
-    let mut task = Locomotion::builder(robot.model);
+    // Each step earns the meters that it covers, so a score is the distance traveled.
+    let mut task = Locomotion::builder(robot.model)
+        .behavior("forward", |stride| stride.velocity[0] * stride.duration)
+        .behavior("backward", |stride| -stride.velocity[0] * stride.duration)
+        .success_threshold(3.0);
     if let Some(substeps) = flags.substeps {
         task = task.substeps(substeps);
     }
-    // Each step earns the meters that it covers, so a score is the distance traveled.
-    let task = task
-        .behavior("forward", |stride| stride.velocity[0] * stride.duration)
-        .behavior("backward", |stride| -stride.velocity[0] * stride.duration)
-        .success_threshold(3.0)
-        .build()?;
 
     flags.run.run(Budget::Steps(10_000_000), || {
+        let task = task.clone().build()?;
         let policy = Mlp::builder().hidden([50]).build(&task.spec())?;
-        flags.algorithm.evolution(task.clone(), policy)
+        flags.algorithm.evolution(task, policy)
     })?;
     Ok(())
 }
