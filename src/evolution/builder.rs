@@ -45,6 +45,7 @@ pub struct Evolution {
     pub(super) start_from: Option<TrainedPolicy>,
     pub(super) episode_limit: Option<Schedule>,
     pub(super) selection_episodes: usize,
+    pub(super) selection_every: u64,
     pub(crate) test_episodes: usize,
     pub(crate) compute: Compute,
     pub(crate) storage: Storage,
@@ -77,6 +78,7 @@ impl Evolution {
             start_from: None,
             episode_limit: None,
             selection_episodes: 2,
+            selection_every: 1,
             test_episodes: 20,
             compute: Compute::default(),
             storage: Storage::default(),
@@ -110,6 +112,13 @@ impl Evolution {
     /// them choose better, and their steps count towards the budget.
     pub fn selection_episodes(self, selection_episodes: usize) -> Self {
         Self { selection_episodes, ..self }
+    }
+
+    /// Lets a challenger meet the champion only after every so many generations, and at the end of
+    /// the run. Default: 1. The steps that this saves can pay for more
+    /// [`selection_episodes`](Self::selection_episodes).
+    pub fn selection_every(self, generations: u64) -> Self {
+        Self { selection_every: generations, ..self }
     }
 
     /// Sets the episodes per behavior that the reported scores come from. Default: 20.

@@ -54,9 +54,9 @@ impl Contest {
             .collect()
     }
 
-    /// Takes the results of [`jobs`](Self::jobs).
+    /// Takes the results of [`jobs`](Self::jobs), or none if they were not run.
     pub(super) fn absorb(&mut self, spec: &Spec, results: &[EpisodeResult]) {
-        let Some(challenger) = self.challenger.take() else { return };
+        let Some(challenger) = self.challenger.take_if(|_| !results.is_empty()) else { return };
         let rounds = results.chunks(spec.behaviors.len() * spec.trials.count());
         let rounds: Vec<_> = rounds.map(|round| round_scores(spec, round)).collect();
         let scores = (0..spec.columns().rewards)

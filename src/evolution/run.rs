@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::champion::{Contest, SavedPolicy};
 use super::search::Start;
 use super::{Evolution, Failures, Generation};
-use crate::error::check_size;
+use crate::error::{check_range, check_size};
 use crate::evaluation::{Finished, Job, Purpose, round_episodes, round_scores};
 use crate::objective::Individual;
 use crate::optimizer::Candidate;
@@ -64,6 +64,7 @@ impl Run {
         let (spec, wiring) = (parts.worlds.spec(), parts.policy.wiring());
         TestScores::check_rounds("selection_episodes", spec, parts.selection_episodes)?;
         TestScores::check_rounds("episodes", spec, parts.test_episodes)?;
+        check_range("selection_every", parts.selection_every, 1..=u64::MAX)?;
         if let Some(limit) = &parts.episode_limit {
             limit.check_range("episode_limit", 1.0..=u32::MAX.into())?;
         }
@@ -123,7 +124,8 @@ impl Run {
         let mut settings = super::outcome::settings_of(self.spec(), &*parts.policy)
             .with("optimizer", parts.search.settings())
             .with("helpers", helpers)
-            .with("selection_episodes", parts.selection_episodes);
+            .with("selection_episodes", parts.selection_episodes)
+            .with("selection_every", parts.selection_every);
         if let Some(limit) = &parts.episode_limit {
             settings = settings.with("episode_limit", limit);
         }
@@ -142,7 +144,7 @@ impl Run {
         Ok(self.settings()?.with("seed", self.parts.seed))
     }
 
-    /// The selection episodes that are due.
+    /// The selection episodes of the challenger, if one is waiting.
     pub(super) fn selection_jobs(&self) -> Vec<Job> {
         let rounds = if self.repeatable { 1 } else { self.parts.selection_episodes };
         self.contest.jobs(self.spec(), self.parts.seed, rounds, self.tally.last.number)
@@ -153,7 +155,7 @@ impl Run {
         self.asked = self.parts.search.ask()?;
         let (spec, generation) = (self.spec(), self.tally.last.number + 1);
         let episodes = self.asked.len().saturating_mul(spec.behaviors.len() * spec.trials.count());
-        crate::error::check_range("episodes in a generation", episodes, 1..=MAX_EPISODES)?;
+        check_range("episodes in a generation", episodes, 1..=MAX_EPISODES)?;
         let limit = self
             .parts
             .episode_limit
@@ -187,7 +189,9 @@ impl Run {
                 ),
             );
         }
-        jobs.extend(self.selection_jobs());
+        if self.tally.last.number.is_multiple_of(self.parts.selection_every) {
+            jobs.extend(self.selection_jobs());
+        }
         Ok(())
     }
 
