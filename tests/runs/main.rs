@@ -5,6 +5,7 @@ mod checkpoints;
 mod episodes;
 mod failures;
 mod fit;
+mod formats;
 mod memory;
 mod same_bits;
 mod studies;
