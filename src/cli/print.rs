@@ -23,16 +23,16 @@ pub(super) fn run(summary: &Summary) {
         );
     }
     failures(summary);
-    say!("Test scores (mean ± standard deviation):");
+    let any_varies = summary.test.episode_scores.values().any(|scores| varies(scores));
+    say!("Test scores{}:", if any_varies { " (mean ± standard deviation)" } else { "" });
     for name in &summary.score_names {
         let scores = &summary.test.episode_scores[name];
-        say!(
-            "  {:width$}  {}  ({} episodes)",
-            name,
-            spread(scores),
-            scores.len(),
-            width = name_width(summary)
-        );
+        let episodes = match scores.len() {
+            1 => "1 episode".to_owned(),
+            count if varies(scores) => format!("{count} episodes"),
+            _ => "the same in every test".to_owned(),
+        };
+        say!("  {:width$}  {}  ({episodes})", name, spread(scores), width = name_width(summary));
     }
 }
 
@@ -78,13 +78,17 @@ fn name_width(summary: &Summary) -> usize {
     summary.score_names.iter().map(|name| name.chars().count()).max().unwrap_or(0).min(40)
 }
 
+fn varies(values: &[f64]) -> bool {
+    values.iter().any(|&value| value != values[0])
+}
+
 fn spread(values: &[f64]) -> String {
     let center = mean(values.iter().copied());
     let squares: f64 = values.iter().map(|value| (value - center).powi(2)).sum();
-    match values.len() {
-        0 | 1 => format!("{:>7}", score(center)),
-        count => format!("{:>7} ± {}", score(center), score((squares / (count - 1) as f64).sqrt())),
+    if !varies(values) {
+        return format!("{:>7}", score(center));
     }
+    format!("{:>7} ± {}", score(center), score((squares / (values.len() - 1) as f64).sqrt()))
 }
 
 /// A score with three or four digits that matter.

@@ -6,7 +6,7 @@ use std::sync::Once;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
+use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use super::collapse::CollapseWatch;
 use super::print::{count, score};
@@ -183,11 +183,19 @@ impl Terminal {
 
 impl Observer for Terminal {
     fn observe(&mut self, progress: &Progress<'_>) -> Control {
+        if SIGNALED.load(Ordering::Relaxed) {
+            // The terminal's echo of Ctrl-C has moved the cursor, so the bar can no longer be erased.
+            if let Some(bar) = self.bar.take().filter(|_| !self.hidden) {
+                bar.set_draw_target(ProgressDrawTarget::hidden());
+                self.print("");
+            }
+            return Control::Stop;
+        }
         if !self.hidden {
             self.follow(progress);
             self.show(progress);
         }
-        if SIGNALED.load(Ordering::Relaxed) { Control::Stop } else { Control::Continue }
+        Control::Continue
     }
 }
 

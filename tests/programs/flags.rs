@@ -55,6 +55,12 @@ fn without_a_folder_each_run_gets_a_new_one_and_its_policy_tests_the_same() {
 }
 
 #[test]
+fn a_score_that_never_varies_is_printed_without_a_spread() {
+    let printed = run(tempdir().unwrap().path(), "collector --generations 1");
+    assert!(printed.contains("(the same in every test)") && !printed.contains('±'), "{printed}");
+}
+
+#[test]
 fn a_study_equals_a_job_array_that_is_gathered() {
     let folder = tempdir().unwrap();
     let path = |name: &str| folder.path().join(name);
