@@ -68,6 +68,8 @@ pub struct Frame {
     pub(crate) view: View,
     pub(crate) shapes: Vec<(Shape, Role)>,
     pub(crate) tracked: Option<Point>,
+    pub(crate) unit: &'static str,
+    pub(crate) crop: Option<[Point; 2]>,
 }
 
 impl Frame {
@@ -80,6 +82,18 @@ impl Frame {
     /// Names the agent's position. It leaves a trail, and the camera follows it except from above.
     pub fn track(&mut self, point: Point) -> &mut Self {
         self.tracked = Some(point);
+        self
+    }
+
+    /// Names the unit of length, such as `"m"`, for the distances that are marked on the ground.
+    pub fn unit(&mut self, unit: &'static str) -> &mut Self {
+        self.unit = unit;
+        self
+    }
+
+    /// Fits a view from above to the rectangle between two opposite corners, rather than to all shapes.
+    pub fn crop(&mut self, corner: Point, opposite: Point) -> &mut Self {
+        self.crop = Some([corner, opposite]);
         self
     }
 

@@ -109,10 +109,14 @@ fn overview(summary: &Summary) -> String {
     if summary.generations == 0 {
         return "A test of a policy, with no training.".to_owned();
     }
-    let optimizer = readable(&summary.settings).into_iter().find(|(path, _)| path == "optimizer");
+    let settings = readable(&summary.settings);
+    let setting = |name: &str| {
+        Some(&settings.iter().find(|(path, value)| path == name && value != "null")?.1)
+    };
     let mut text = format!(
-        "Evolved by {} for {} generations and {} steps, in {} s.",
-        optimizer.map_or("an optimizer".to_owned(), |(_, name)| name),
+        "Evolved by {}{} for {} generations and {} steps, in {} s.",
+        setting("optimizer").map_or("an optimizer", String::as_str),
+        setting("optimizer.selection").map_or(String::new(), |name| format!(" with {name}")),
         count(summary.generations),
         count(summary.steps),
         number(summary.seconds),

@@ -4,6 +4,7 @@ use ethogram::report::Figure;
 use ethogram::scene::{Frame, Replay, Role, View};
 
 use crate::VIEWS;
+use crate::runs::texts;
 use crate::scenes::walk;
 
 /// The SVG of one replay, checked against the rules whose breach makes a browser drop an animation.
@@ -101,6 +102,25 @@ fn the_nearer_shape_is_painted_last() {
     }));
     let ball_is_last = |share| shapes_at(&svg, share)[1].ends_with("l0 0");
     assert_eq!([0.1, 0.8].map(ball_is_last), [true, false]);
+}
+
+#[test]
+fn distances_on_the_ground_carry_their_unit_as_text() {
+    for view in [View::Side, View::Perspective] {
+        let svg = animate(frames(2, |_, frame| {
+            frame.view(view).unit("<m>").sphere([0.0, 0.0, 1.0], 1.0, Role::Body);
+        }));
+        assert!(texts(&svg).iter().any(|text| text.ends_with("1 <m>")), "{view:?}");
+    }
+}
+
+#[test]
+fn a_cropped_view_is_filled_by_its_rectangle() {
+    let svg = animate(frames(2, |_, frame| {
+        frame.view(View::Top).crop([2.0, 2.0, 0.0], [0.0; 3]);
+        frame.capsule([0.0; 3], [4.0, 2.0, 0.0], 0.1, Role::Body);
+    }));
+    assert_eq!(shapes_at(&svg, 0.0), ["M0 800l1600-800"]);
 }
 
 #[test]

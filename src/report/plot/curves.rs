@@ -36,8 +36,8 @@ struct Curve {
 }
 
 impl Curve {
-    fn stroke(&self) -> String {
-        let Self { color, dashes, width, .. } = self;
+    fn stroke(&self, width: f64) -> String {
+        let Self { color, dashes, .. } = self;
         format!(r#"stroke="{color}" stroke-width="{width}" stroke-dasharray="{dashes}""#)
     }
 }
@@ -112,10 +112,15 @@ impl Curves {
         for curve in self.curves.iter().rev() {
             match curve.points[..] {
                 [[x, y, ..]] => chart.dots([[x, y]], 3.5, curve.color),
-                _ => chart.line(curve.points.iter().map(|&[x, y, ..]| [x, y]), &curve.stroke()),
+                _ => chart.line(
+                    curve.points.iter().map(|&[x, y, ..]| [x, y]),
+                    &curve.stroke(curve.width),
+                ),
             }
         }
-        let keys = self.curves.iter().map(|curve| (curve.name.clone(), curve.stroke()));
+        // A short piece of a thin line would be too pale to match with its curve.
+        let key = |curve: &Curve| (curve.name.clone(), curve.stroke(curve.width.max(1.5)));
+        let keys = self.curves.iter().map(key);
         chart.finish(&keys.chain(self.threshold.map(threshold_key)).collect::<Vec<_>>())
     }
 }

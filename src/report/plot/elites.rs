@@ -52,8 +52,6 @@ impl Figure {
             let is_inside = cell.iter().zip(grid).all(|(&index, axis)| index < axis.cells);
             cell.len() == grid.len() && is_inside && quality.is_finite()
         });
-        let qualities = range(cells.clone().map(|&(_, quality)| quality)).unwrap_or([0.0, 1.0]);
-        let scale = Axis::between(label, qualities);
         let best = |pair: [usize; 2]| {
             let mut best = BTreeMap::new();
             for (cell, quality) in cells.clone() {
@@ -63,24 +61,31 @@ impl Figure {
             }
             best
         };
+        let pairs: Vec<_> =
+            if grid.len() == 1 { vec![[0, 0]] } else { pairs(grid.len()).collect() };
+        let maps: Vec<_> = pairs.iter().map(|&pair| best(pair)).collect();
+        // Cells that a better one hides would take up shades that nothing shows.
+        let shown = maps.iter().flat_map(|patches| patches.values().copied());
+        let qualities = range(shown).unwrap_or([0.0, 1.0]);
+        let scale = Axis::between(label, qualities);
         if let [axis] = grid {
             let axes = [along(axis), Axis::around(label, qualities.into_iter().chain([0.0]))];
             let mut chart = Chart::new("Archive", axes, HEIGHT, false);
-            let bars = best([0, 0]).into_iter().map(|([patch, _], quality)| {
+            let bars = maps[0].iter().map(|(&[patch, _], &quality)| {
                 let [from, to] = span(grid, 0, patch);
                 ([[from, 0.0], [to, quality]], quality)
             });
             paint(&mut chart, &scale, bars);
             return vec![chart.finish(&[])];
         }
-        let map = |pair: [usize; 2]| {
+        let map = |(pair, patches): ([usize; 2], BTreeMap<[usize; 2], f64>)| {
             let [x, y] = pair.map(|axis| &grid[axis]);
             let title = match grid.len() {
                 2 => "Archive".to_owned(),
                 _ => format!("Archive: best by {} and {}", x.name, y.name),
             };
             let mut chart = Chart::new(&title, [along(x), along(y)], 300.0, true);
-            let patches = best(pair).into_iter().map(|(patch, quality)| {
+            let patches = patches.into_iter().map(|(patch, quality)| {
                 let [[left, right], [bottom, top]] = [0, 1].map(|i| span(grid, pair[i], patch[i]));
                 ([[left, bottom], [right, top]], quality)
             });
@@ -88,7 +93,7 @@ impl Figure {
             draw_scale(&mut chart, &scale);
             chart.finish(&[])
         };
-        pairs(grid.len()).map(map).collect()
+        pairs.into_iter().zip(maps).map(map).collect()
     }
 }
 

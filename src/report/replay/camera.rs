@@ -91,7 +91,9 @@ impl Framing {
             |scene: &[Vector; 2]| scene.as_flattened().iter().fold(0.0, |a, b| b.abs().max(a));
         let limit = 100.0 * median(scenes.iter().map(extent).collect());
         let scene = union(scenes.into_iter().filter(|scene| extent(scene) <= limit));
-        let [mut low, high] = scene.unwrap_or([[-1.0; 3], [1.0; 3]]);
+        let crop = frames.iter().find_map(|frame| frame.crop).filter(|_| view == View::Top);
+        let crop = crop.and_then(|ends| bounds(&Shape::Capsule { ends, radius: 0.0 }));
+        let [mut low, high] = crop.or(scene).unwrap_or([[-1.0; 3], [1.0; 3]]);
         if view != View::Top {
             low[2] = low[2].min(0.0);
         }
@@ -115,7 +117,8 @@ impl Framing {
         let scale = match view {
             View::Top => {
                 height = (WIDTH * size[1] / size[0]).clamp(HEIGHT, WIDTH).round();
-                0.94 * (WIDTH / size[0]).min(height / size[1])
+                let fill = if crop.is_some() { 1.0 } else { 0.94 };
+                fill * (WIDTH / size[0]).min(height / size[1])
             }
             View::Side if flies => HEIGHT / (6.0 * reach),
             View::Side => {

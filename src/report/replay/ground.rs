@@ -3,16 +3,22 @@
 use std::collections::BTreeSet;
 
 use super::animation::{Clock, Mark, Track, blend_error};
-use super::camera::{Camera, Vector, WIDTH, add, distance, tracked};
+use super::camera::{Camera, Framing, Vector, WIDTH, add, distance, tracked};
 use crate::report::plot::axis::{range, round_step, tick_label};
 use crate::report::simplify::simplify_line;
+use crate::report::text::{escape, shorten};
 use crate::scene::Frame;
 
 pub(super) const BACKGROUND: &str = "#f6f8fa";
 const TRAIL: &str = r##"fill="none" stroke="#0072b2" stroke-opacity=".6""##;
 
+/// A multiple of `step` with its unit, if it has one, as SVG text.
+pub(super) fn length(value: f64, step: f64, unit: &str) -> String {
+    format!("{} {}", tick_label(value, step), escape(&shorten(unit, 8))).trim_end().to_owned()
+}
+
 /// The ground of a side view, with distances marked wherever the camera passes.
-pub(super) fn ruler(camera: &Camera) -> String {
+pub(super) fn ruler(camera: &Camera, unit: &str) -> String {
     const MOST_MARKS: f64 = 200.0;
     let half_view = 0.55 * WIDTH / camera.framing.scale;
     let views =
@@ -28,7 +34,8 @@ pub(super) fn ruler(camera: &Camera) -> String {
     for value in multiples.into_iter().map(|multiple| multiple as f64 * step) {
         let [x, _] = pixel(value);
         ticks += &format!("M{x} {y}v12");
-        labels += &format!(r#"<text x="{x}" y="{}">{}</text>"#, y + 36.0, tick_label(value, step));
+        labels +=
+            &format!(r#"<text x="{x}" y="{}">{}</text>"#, y + 36.0, length(value, step, unit));
     }
     format!(
         r##"<path d="M{left} {y}H{right}v2000H{left}z" fill="#dfe4e9"/><path d="{ticks}" stroke="#59636e" stroke-width="2"/><g font-size="21" text-anchor="middle" fill="#444">{labels}</g>"##
@@ -36,7 +43,7 @@ pub(super) fn ruler(camera: &Camera) -> String {
 }
 
 /// The agent's whole path in a flat view, uncovered as the agent goes along it.
-pub(super) fn flat_trail(frames: &[&Frame], camera: &Camera, clock: &Clock) -> String {
+pub(super) fn flat_trail(frames: &[&Frame], camera: &Camera, clock: &Clock, width: f64) -> String {
     let known =
         frames.iter().enumerate().filter_map(|(index, frame)| Some((index, tracked(frame)?)));
     let (mut shown, path): (Vec<_>, Vec<_>) =
@@ -63,11 +70,23 @@ pub(super) fn flat_trail(frames: &[&Frame], camera: &Camera, clock: &Clock) -> S
     let hidden = clock.animate("stroke-dashoffset", keys.collect());
     let line = Mark::line(corners.into_iter().map(|index| path[index]).collect(), 0.0);
     format!(
-        r#"<path d="{}" {TRAIL} stroke-width="2.5" stroke-linecap="butt" stroke-dasharray="{length} {}"{}>{}</path>"#,
+        r#"<path d="{}" {TRAIL} stroke-width="{width}" stroke-linecap="butt" stroke-dasharray="{length} {}"{}>{}</path>"#,
         line.data(),
         length + 9.0,
         hidden.attribute,
         hidden.animation,
+    )
+}
+
+/// A small map in the picture's corner with the whole path, which a following camera never shows.
+pub(super) fn map(frames: &[&Frame], from_above: Framing, clock: &Clock) -> String {
+    let camera = Camera::new(from_above, frames, 0);
+    let Some(start) = frames.iter().find_map(|frame| tracked(frame)) else { return String::new() };
+    let ([x, y], height) = (camera.project(0, start), from_above.height);
+    format!(
+        r##"<g transform="translate(10 10) scale(.18)"><rect width="{WIDTH}" height="{height}" fill="#fff" stroke="#b4bec8" stroke-width="8"/>{}<circle cx="{x:.0}" cy="{y:.0}" r="24" fill="#59636e"/></g><text x="82" y="{:.0}" font-size="20" text-anchor="middle" fill="#555">from above</text>"##,
+        flat_trail(frames, &camera, clock, 22.0),
+        32.0 + 0.18 * height,
     )
 }
 

@@ -6,7 +6,7 @@ mod ground;
 mod shapes;
 
 use super::Figure;
-use super::plot::axis::{round_step, tick_label};
+use super::plot::axis::round_step;
 use super::text::{escape, number, shorten};
 use crate::scene::{Frame, Replay, Role, View};
 use animation::{Clock, pixel_error};
@@ -49,19 +49,20 @@ impl Figure {
         let longest = replays.iter().map(|replay| seconds(replay)).fold(0.0, f64::max);
         let speed = if longest > MAX_SECONDS { round_step(longest / MAX_SECONDS) } else { 1.0 };
         let bytes = (TOTAL_BYTES / replays.len().clamp(1, 16)).min(SINGLE_BYTES);
-        let mut framings: Vec<Framing> = Vec::new();
+        let mut framings: Vec<[Framing; 2]> = Vec::new();
         let figures = replays.iter().map(|replay| {
             let view = view_of(replay);
-            let framing = framings.iter().copied().find(|framing| framing.view == view);
-            let framing = framing.unwrap_or_else(|| {
+            let known = framings.iter().copied().find(|[framing, _]| framing.view == view);
+            let [framing, from_above] = known.unwrap_or_else(|| {
                 let alike = replays.iter().filter(|other| view_of(other) == view);
                 let frames =
                     alike.flat_map(|other| select(other, 200).map(|index| &other.frames[index]));
-                framings.push(Framing::new(view, &frames.collect::<Vec<_>>()));
+                let frames: Vec<_> = frames.collect();
+                framings.push([view, View::Top].map(|view| Framing::new(view, &frames)));
                 framings[framings.len() - 1]
             });
             let loop_seconds = longest / speed + REST_SECONDS;
-            Film { replay, framing, speed, loop_seconds }.fit(bytes)
+            Film { replay, framing, from_above, speed, loop_seconds }.fit(bytes)
         });
         figures.collect()
     }
@@ -88,6 +89,8 @@ fn select(replay: &Replay, count: usize) -> impl Iterator<Item = usize> {
 struct Film<'a> {
     replay: &'a Replay,
     framing: Framing,
+    /// For the map in a perspective picture.
+    from_above: Framing,
     /// How many times faster than the episode it plays.
     speed: f64,
     loop_seconds: f64,
@@ -140,20 +143,22 @@ impl Film<'_> {
         shapes.sort_unstable();
         let scene = Scene { frames: &frames, shapes: &shapes, camera: &camera, clock: &clock };
 
-        let mut notes = Vec::new();
+        let (mut notes, unit) = (Vec::new(), frames[0].unit);
         let picture = if camera.is_flat() {
             let is_side = self.framing.view == View::Side;
-            let ruler = if is_side { ground::ruler(&camera) } else { String::new() };
+            let ruler = if is_side { ground::ruler(&camera, unit) } else { String::new() };
             let [below, above] = scene.flat();
-            let (pan, trail) = (pan(&camera, &clock), ground::flat_trail(&frames, &camera, &clock));
+            let (pan, trail) =
+                (pan(&camera, &clock), ground::flat_trail(&frames, &camera, &clock, 3.0));
             format!("<g>{pan}{ruler}{below}{trail}{above}</g>")
         } else {
             let step = ground::grid_step(&camera);
-            notes.push(format!("grid {0} × {0}", tick_label(step, step)));
+            notes.push(format!("grid {0} × {0}", ground::length(step, step, unit)));
             ground::grid(&camera, &clock)
                 + &ground::perspective_trail(&frames, &camera, &clock)
                 + &scene.shadows()
                 + &scene.in_perspective(frames_in(0.2).max(4))
+                + &ground::map(&frames, self.from_above, &clock)
         };
         notes.extend((self.speed > 1.0).then(|| format!("{}× speed", self.speed)));
         notes.extend((shapes.len() < total).then(|| format!("{} of {total} shapes", shapes.len())));
@@ -169,21 +174,21 @@ impl Film<'_> {
         let (bottom, last) = (HEADING + height, clock.times.len() - 1);
         let reached = width * clock.times[last] / (1.0 - REST_SECONDS / clock.seconds).max(1e-9);
         let progress = clock.keys(&[(0, "0".to_owned()), (last, format!("{reached:.0}"))]);
-        let name = escape(&shorten(&self.replay.behavior, 34));
+        let name = escape(&shorten(&self.replay.behavior, 28));
         let (reward, seconds) = (number(self.replay.reward), number(seconds(self.replay)));
         let (total, background) = (bottom + 3.0, ground::BACKGROUND);
         // An inner `svg` element would clip by itself, but Chromium gives it a clock of its own.
         let content = format!(
             r##"<rect width="{width}" height="{total}" fill="#fff"/>
-<text x="4" y="19" font-size="14" font-weight="bold">{name}</text>
-<text x="{right}" y="19" text-anchor="end">reward {reward} in {seconds} s</text>
+<text x="4" y="19" font-size="16" font-weight="bold">{name}</text>
+<text x="{right}" y="19" font-size="15" text-anchor="end">reward {reward} in {seconds} s</text>
 <clipPath id="window{inner_height}"><rect width="{WIDTH}" height="{inner_height}"/></clipPath>
 <g transform="translate(0 {HEADING}) scale({ZOOM})" clip-path="url(#window{inner_height})" stroke-linecap="round" stroke-linejoin="round">
 <rect width="{WIDTH}" height="{inner_height}" fill="{background}"/>{picture}</g>
-<text x="{right}" y="{note}" text-anchor="end" font-size="11" fill="#555">{notes}</text>
+<text x="{right}" y="{note}" text-anchor="end" font-size="13" fill="#555">{notes}</text>
 <rect y="{bottom}" height="3" fill="#0072b2"><animate class="clock" attributeName="width" {progress}/></rect>"##,
             right = width - 4.0,
-            note = HEADING + 14.0,
+            note = HEADING + 16.0,
         );
         Figure::new(&format!("Replay: {}", self.replay.behavior), [width, total], content)
     }

@@ -27,6 +27,8 @@ pub(super) fn draw(
         frame.sphere(point(basket.center, 0.0), basket.radius, Role::Goal);
     }
     let (inner, outer) = (arena.floor, arena.floor.shrunk(-BORDER));
+    // A basket may reach through the wall, where the robot cannot go.
+    frame.crop(point(outer.min, 0.0), point(outer.max, 0.0));
     let border = [
         Rectangle { max: [outer.max[0], inner.min[1]], ..outer },
         Rectangle { max: [inner.min[0], outer.max[1]], ..outer },
