@@ -36,6 +36,8 @@ impl<R: Real, S: Space> Engine<R, S> {
             slot.latched.remove(lane);
         }
         self.active_slots.clear();
+        // A small robot leaves padding in the head, which no pass rewrites and a NaN would stay in.
+        self.whitened.iter_mut().for_each(|value| value.set_lane(lane, 0.0));
     }
 
     pub fn set_velocities(&mut self, lane: usize, mut velocities: impl Iterator<Item = f64>) {
