@@ -233,6 +233,9 @@ impl Spec {
         check_range("values of measures", self.measures.value_count(), 0..=MAX_SIZE)?;
         check_range("max_steps", self.max_steps, 1..=u32::MAX)?;
         check_positive("step_duration", self.step_duration)?;
+        if let Some(threshold) = self.success_threshold.filter(|threshold| !threshold.is_finite()) {
+            return Err(Error::setting("success_threshold", "finite", threshold));
+        }
         check_names("behaviors", self.score_names().iter().map(String::as_str))?;
         check_names("measures", self.measures.names())?;
         self.objectives.iter().try_for_each(|name| self.measures.find(name).map(drop))

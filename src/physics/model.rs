@@ -145,6 +145,16 @@ impl Model {
         self.0.bodies[body].inertia.unwrap_or_default().center
     }
 
+    /// The root's slide that is vertical and has no limits, if any: its index and its axis's z.
+    pub(crate) fn vertical_slide(&self) -> Option<(usize, f64)> {
+        let root = &self.0.bodies[0];
+        root.joints.iter().enumerate().find_map(|(index, joint)| {
+            let [x, y, z] = root.orientation.apply(normalized(joint.axis));
+            let is_open = joint.kind == JointKind::Slide && joint.range.is_none();
+            (is_open && libm::hypot(x, y) < ALIGNED).then_some((index, z))
+        })
+    }
+
     pub(crate) fn collides(&self, body: usize) -> bool {
         self.0.bodies[body].geoms.iter().any(|geom| geom.collides)
     }

@@ -17,7 +17,7 @@ use crate::{Error, Result, Spec};
 ///
 /// There is an action for each motor. It is clipped to ±1, which spans the motor's control range if
 /// it has one. An episode starts at rest near the model's start pose, with its joints within their
-/// limits and lifted clear of the ground if need be. It ends when the robot falls.
+/// limits, and lifted clear of the ground if its root is free to rise. It ends when the robot falls.
 ///
 /// The root's *axes* below are the world's, as the root carries them along from the pose in which the
 /// model is described. A [planar](Model::is_planar) robot observes only what lies in its plane.

@@ -34,6 +34,8 @@ pub(super) struct Striders<R: Real, S: Space> {
     min_uprightness: f64,
     min_height: f64,
     feet: usize,
+    /// What lifts a robot whose base is fixed. See [`Model::vertical_slide`].
+    vertical_slide: Option<(usize, f64)>,
     center: Site<R::Scalar>,
     /// The root's axes in its link's frame.
     axes: [Vector<R::Scalar>; 3],
@@ -86,6 +88,7 @@ impl<R: Real, S: Space> Striders<R, S> {
             min_uprightness: if task.max_tilt < PI { libm::cos(task.max_tilt) } else { -2.0 },
             min_height: if task.min_height > 0.0 { task.min_height } else { f64::NEG_INFINITY },
             feet: task.feet.len(),
+            vertical_slide: task.model.vertical_slide(),
             center: skeleton.site(0, task.model.center_of_mass(0), R::scalar),
             axes: skeleton.world_axes(root_link(skeleton), R::scalar),
             spans: joints.iter().map(span).collect(),
@@ -171,15 +174,17 @@ impl<R: Real, S: Space> Striders<R, S> {
         Root { center: engine.origin + center, spin, forward, uprightness, feet_down }
     }
 
-    /// Raises a floating robot until nothing of it is inside the ground.
+    /// Raises a robot that is free to rise until nothing of it is inside the ground.
     fn lift(&mut self, lane: usize) {
         let engine = &mut self.herd.engine;
-        if engine.skeleton.floating {
-            engine.place_links();
-            let clearance = vectorized!(engine.cpu, engine.clearance()).lane(lane);
-            let height = &mut engine.base.position.z;
-            height.set_lane(lane, height.lane(lane) - clearance.min(0.0));
-        }
+        engine.place_links();
+        let depth = -vectorized!(engine.cpu, engine.clearance()).lane(lane).min(0.0);
+        let (position, upwards) = match self.vertical_slide {
+            _ if engine.skeleton.floating => (&mut engine.base.position.z, 1.0),
+            Some((joint, upwards)) => (&mut engine.joints[joint].position, upwards),
+            None => return,
+        };
+        position.set_lane(lane, position.lane(lane) + depth * upwards);
     }
 
     #[inline(always)]
