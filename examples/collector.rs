@@ -2,11 +2,10 @@
 //!
 //!     cargo run --release --example collector -- --setup diversity
 
+use ethogram::CollectorSetup;
 use ethogram::cli::RunFlags;
 use ethogram::cli::clap::{self, Parser};
 use ethogram::tasks::Collector;
-use ethogram::tasks::collector::DELIVERED_AT_LEAST;
-use ethogram::{CollectorSetup, Summary};
 
 /// Evolves a robot that finds four balls and carries them to a basket, from each of three starts.
 /// The score is out of 12, and the default budget is 2000 generations.
@@ -23,16 +22,9 @@ fn main() -> ethogram::Result<()> {
     let Flags { setup, run } = Flags::parse();
     let runs = run.run(CollectorSetup::BUDGET, || setup.evolution(Collector::default()))?;
 
-    // The paper's test of whether the whole sequence was learned.
-    let repeating = runs.iter().filter(|run| delivers_twice(run)).count();
+    let repeating = runs.iter().filter(|run| CollectorSetup::delivers_twice(run)).count();
     if !runs.is_empty() {
         eprintln!("Champions that deliver two balls in one episode: {repeating} of {}", runs.len());
     }
     Ok(())
-}
-
-fn delivers_twice(run: &Summary) -> bool {
-    let measures = run.test.measures.get("balls");
-    let share = measures.and_then(|measures| measures.get(DELIVERED_AT_LEAST)?.get(1));
-    share.is_some_and(|&share| share > 0.0)
 }

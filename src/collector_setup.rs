@@ -8,8 +8,8 @@ use crate::objective::{Diversity, Euclidean, Hamming, Novelty, Random, Switching
 use crate::optimizer::Nsga2;
 use crate::policy::{Graph, GraphMutation};
 use crate::tasks::Collector;
-use crate::tasks::collector::{BALL_POSITIONS, SNAPSHOTS};
-use crate::{Budget, Environment, Error, Evolution, Result};
+use crate::tasks::collector::{BALL_POSITIONS, DELIVERED_AT_LEAST, SNAPSHOTS};
+use crate::{Budget, Environment, Error, Evolution, Result, Summary};
 
 /// A [`Graph`] policy evolved on a [`Collector`] by [`Nsga2`] with 100 individuals, and the helper
 /// objectives beside the balls delivered. It parses from its [`name`](Self::name).
@@ -90,6 +90,13 @@ impl CollectorSetup {
                 Novelty::builder(SNAPSHOTS, Hamming).archive_size(0).build()?,
             )),
         })
+    }
+
+    /// Whether the champion of a collector's `run` delivers two balls in one of its episodes. This is
+    /// the paper's test of whether the whole sequence was learned.
+    pub fn delivers_twice(run: &Summary) -> bool {
+        let mut shares = run.test.measures.values().filter_map(|of| of.get(DELIVERED_AT_LEAST));
+        shares.any(|shares| shares.get(1).is_some_and(|&share| share > 0.0))
     }
 }
 

@@ -2,7 +2,6 @@
 
 use ethogram::optimizer::Nsga2;
 use ethogram::policy::{Graph, GraphGenome, GraphMutation};
-use ethogram::tasks::collector::DELIVERED_AT_LEAST;
 use ethogram::tasks::{CartPole, Collector};
 use ethogram::{Budget, CollectorSetup, Environment, Evolution, Outcome, SimdLevel, TrainedPolicy};
 
@@ -42,9 +41,12 @@ fn a_resumed_run_equals_one_that_never_stopped() {
 
 #[test]
 fn survivors_are_not_evaluated_again() {
-    let summary = short(CollectorSetup::Diversity).run(Budget::Generations(10)).unwrap().summary;
-    // 200 first genomes, 100 children in each later generation, and a challenger at most in each.
-    assert!(summary.steps <= (200 + 9 * 100 + 10) * 3 * 200, "{} steps", summary.steps);
+    for setup in [CollectorSetup::Diversity, CollectorSetup::default()] {
+        let summary = short(setup).run(Budget::Generations(10)).unwrap().summary;
+        // 200 first genomes, and 100 children in each later generation. No episode ends this soon.
+        assert_eq!(summary.steps, (200 + 9 * 100) * 3 * 200, "{setup}");
+        assert!(!CollectorSetup::delivers_twice(&summary));
+    }
 }
 
 #[test]
@@ -52,7 +54,7 @@ fn the_default_setup_learns_to_deliver_several_balls() {
     let evolution = CollectorSetup::default().evolution(Collector::default()).unwrap().threads(1);
     let summary = evolution.run(Budget::Generations(400).or(Budget::Score(4.0))).unwrap().summary;
     assert!(summary.scores()[0] >= 4.0);
-    assert!(summary.test.measures["balls"][DELIVERED_AT_LEAST][1] > 0.0);
+    assert!(CollectorSetup::delivers_twice(&summary));
 }
 
 #[test]
