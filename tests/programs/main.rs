@@ -4,6 +4,7 @@
 mod flags;
 #[cfg(feature = "mpi")]
 mod ranks;
+mod reproduce;
 mod survival;
 
 use std::fs;
