@@ -1,5 +1,7 @@
 //! The end of a run: the last selection, the test, and the results.
 
+use std::sync::Arc;
+
 use super::output::Folder;
 use super::run::{Run, count};
 use super::{Archive, ArchiveMember, Failures, Summary};
@@ -61,7 +63,7 @@ pub(super) fn conclude(
         summary.archive = Some(Archive { score_names, grid: kept.grid, members });
     }
     let settings = run.settings()?;
-    let mut history = run.tally.history.into_items();
+    let mut history = Arc::unwrap_or_clone(run.tally.history).into_items();
     history.pop_if(|generation| generation.number == last.number);
     let (steps, generations) = (last.steps, last.number);
     history.push(last);

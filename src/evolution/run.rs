@@ -41,7 +41,8 @@ pub(super) struct Run {
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Tally {
     pub last: Generation,
-    pub history: Thinned<Generation>,
+    /// Shared, so that a checkpoint need not copy it.
+    pub history: Arc<Thinned<Generation>>,
     pub failures: Failures,
     /// `None` if the normalizer is fixed.
     moments: Option<Moments>,
@@ -344,7 +345,7 @@ impl Run {
             generation.best.push(cells.fold(f64::NAN, f64::max));
         }
         generation.champion = self.contest.scores();
-        self.tally.history.offer(|| generation.clone());
+        Arc::make_mut(&mut self.tally.history).offer(|| generation.clone());
         self.tally.last = generation;
     }
 
