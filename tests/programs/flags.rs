@@ -81,6 +81,15 @@ fn a_study_equals_a_job_array_that_is_gathered() {
 }
 
 #[test]
+#[cfg(not(feature = "mpi"))]
+fn without_the_feature_mpi_a_rank_refuses_to_run_alone() {
+    let folder = tempdir().unwrap();
+    let output =
+        command(folder.path(), "hopper").env("OMPI_COMM_WORLD_SIZE", "2").output().unwrap();
+    assert!(!output.status.success() && text(&output).contains("feature `mpi`"));
+}
+
+#[test]
 fn bad_input_gets_a_message_that_names_the_cause() {
     let folder = tempdir().unwrap();
     run(folder.path(), "hopper --generations 1 --out taken");
