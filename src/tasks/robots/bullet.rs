@@ -24,9 +24,9 @@ pub(super) fn single(value: f64) -> f64 {
 
 /// A hinge at the body's origin, with limits in degrees.
 pub(super) fn hinge(name: &str, axis: [f64; 3], [low, high]: [f64; 2]) -> Joint {
-    Joint::hinge(name, axis)
-        .range(single(low.to_radians()), single(high.to_radians()))
-        .axis_scale(norm(axis))
+    // Bullet converts in single precision, which puts 40° and 150° one bit off the nearest value.
+    let radians = |degrees: f64| f64::from(degrees as f32 * std::f32::consts::PI / 180.0);
+    Joint::hinge(name, axis).range(radians(low), radians(high)).axis_scale(norm(axis))
 }
 
 /// A body that is one capsule. Only with a `friction` does it touch the ground.
