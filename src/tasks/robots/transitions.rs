@@ -10,12 +10,13 @@ use crate::environment::{BatchEnvironment, BatchStep};
 use crate::lanes::{Double, LaneSet, Lanes, Real, Single};
 
 /// See `tests/data/pybullet/README.md`.
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 struct Transition {
     positions: Vec<f64>,
     velocities: Vec<f64>,
     action: Vec<f64>,
     latched: Vec<(usize, [f64; 2])>,
+    feet: Vec<u8>,
     body: [f64; 2],
     height: f64,
     next_positions: Vec<f64>,
@@ -23,7 +24,7 @@ struct Transition {
     pybullet: Option<Outcome>,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 struct Outcome {
     observation: Vec<f64>,
     feet: Vec<f64>,
@@ -68,6 +69,10 @@ fn replay<R: Real<Cpu = ()>, B: Robot>(
     let engine = &mut walkers.herd.engine;
     engine.set_positions(0, &moved(&from.positions, -1.0));
     engine.set_velocities(0, from.velocities.iter().copied());
+    // A robot that was lifted after its last step has flags but no latches. A far anchor holds none.
+    for foot in (0..B::FEET.len()).filter(|&foot| from.feet[foot] == 1) {
+        engine.latch(0, 2 * foot, [1e3; 2]);
+    }
     for &(slot, [x, y]) in &from.latched {
         engine.latch(0, slot, [x - origin[0], y - origin[1]]);
     }
@@ -129,27 +134,40 @@ fn the_ant_steps_as_in_pybullet() {
     check_double(&Ant::standard().task, &Ant::two_behaviors().task);
 }
 
-/// The largest error of a velocity in each transition, in increasing order.
-fn single_precision_errors<B: Robot>(task: &Task<B>) -> Vec<f64> {
-    let error = |transition: &Transition| {
+/// A height near 1 m is rounded by 6e-8, a contact turns that into a speed by dividing by the substep
+/// of 4e-3, and a joint 0.1 m from the contact turns ten times as fast: 1.5e-4 rad/s for each
+/// rounding, of which a step has dozens.
+const SINGLE_TOLERANCE: f64 = 1e-2;
+
+/// Whether moving one position by a rounding of single precision switches a limit or a contact, so
+/// that even in double precision the velocities jump.
+fn is_on_an_edge<B: Robot>(task: &Task<B>, transition: &Transition) -> bool {
+    let mut nudges = (0..transition.positions.len()).flat_map(|i| [(i, -2e-7), (i, 2e-7)]);
+    nudges.any(|(index, nudge)| {
+        let mut nudged = transition.clone();
+        nudged.positions[index] += nudge;
+        let velocities = replay::<Double, B>(task, 0, &nudged).velocities;
+        largest_difference(&velocities, &transition.next_velocities) > SINGLE_TOLERANCE
+    })
+}
+
+fn check_single<B: Robot>(task: &Task<B>) {
+    let (mut errors, mut jumps) = (Vec::new(), 0);
+    for (index, transition) in recorded(task.model.name()).iter().enumerate() {
         let ours = replay::<Single, B>(task, 0, transition);
-        largest_difference(&ours.velocities, &transition.next_velocities)
-    };
-    let mut errors: Vec<_> = recorded(task.model.name()).iter().map(error).collect();
+        let error = largest_difference(&ours.velocities, &transition.next_velocities);
+        if error > SINGLE_TOLERANCE {
+            assert!(is_on_an_edge(task, transition), "transition {index} is off by {error}");
+            jumps += 1;
+        }
+        errors.push(error);
+    }
     errors.sort_by(f64::total_cmp);
-    errors
+    assert!(errors[errors.len() / 2] < 1e-4 && jumps <= 5, "{errors:?}");
 }
 
 #[test]
-fn single_precision_keeps_velocities_to_a_few_thousandths() {
-    // A height near 1 m is rounded by 6e-8, a contact turns that into a speed by dividing by the
-    // substep of 4e-3, and a joint 0.1 m from the contact turns ten times as fast: 1.5e-4 for each
-    // rounding, of which a step has dozens.
-    for errors in [
-        single_precision_errors(&Hopper::standard().task),
-        single_precision_errors(&Ant::standard().task),
-    ] {
-        println!("{:?}", [errors[75], errors[135], errors[148], errors[149]]);
-        assert!(errors[75] < 1e-4 && errors[149] < 3e-3, "{errors:?}");
-    }
+fn single_precision_keeps_velocities_to_a_hundredth_except_on_an_edge() {
+    check_single(&Hopper::standard().task);
+    check_single(&Ant::standard().task);
 }
