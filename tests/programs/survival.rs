@@ -125,13 +125,13 @@ fn a_signal_saves_the_results_so_far_and_says_how_to_go_on() {
 fn a_full_disk_is_an_error_that_damages_nothing() {
     let folder = tempdir().unwrap();
     let out = folder.path().join("full");
-    run(folder.path(), "hopper --generations 3 --out full");
+    run(folder.path(), "hopper --algorithm mo-es --generations 3 --out full");
     let checkpoint_size = fs::metadata(out.join("checkpoint.bin")).unwrap().len();
     let policy = results(&out).0;
     // Too small for the first checkpoint, and then for a later one or the log.
     for bytes in [1024, checkpoint_size + 2048] {
         let script = format!(
-            "trap '' XFSZ; ulimit -f {}; exec \"$0\" --generations 400 --checkpoint-every 2 --out full --resume",
+            "trap '' XFSZ; ulimit -f {}; exec \"$0\" --algorithm mo-es --generations 400 --checkpoint-every 2 --out full --resume",
             bytes / 512
         );
         let output = Command::new("sh")
@@ -148,7 +148,7 @@ fn a_full_disk_is_an_error_that_damages_nothing() {
         );
         assert!(results(&out).0 == policy);
     }
-    run(folder.path(), "hopper --generations 400 --out full --resume");
-    run(folder.path(), "hopper --generations 400 --out unbroken");
+    run(folder.path(), "hopper --algorithm mo-es --generations 400 --out full --resume");
+    run(folder.path(), "hopper --algorithm mo-es --generations 400 --out unbroken");
     assert!(results(&out) == results(&folder.path().join("unbroken")));
 }
