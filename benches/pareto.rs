@@ -44,7 +44,7 @@ fn sort(count: usize, objectives: usize, one_front: bool) -> Result<Measurement>
     }
     // Every repeat sorts the same points, as the peer's does. At 1000 points the branch predictor
     // learns the answers, so new points would take both up to three times as long.
-    let repeats = (100_000 / count).max(4) + 1;
+    let repeats = budget(1_000_000) as usize / count + 1;
     let times = (0..repeats).map(|_| Ok(timed(|| Ok(non_dominated_sort(points.view())))?.1));
     Ok(Measurement::new(1e3 * median(times.collect::<Result<Vec<_>>>()?), "ms"))
 }
