@@ -15,7 +15,7 @@ use ethogram::{Algorithm, Budget, Environment};
 /// Evolves a robot that runs along +x or −x on cue. The default budget is 1e7 steps.
 #[derive(Parser)]
 struct Flags {
-    /// The robot, in MuJoCo's XML format (default: a small bounder)
+    /// The robot, in MuJoCo's XML format (default: a small crawler)
     #[arg(long, value_name = "FILE")]
     model: Option<PathBuf>,
     /// The model's time steps for which an action is held (default: as many as make 20 ms)

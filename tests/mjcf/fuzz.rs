@@ -6,9 +6,9 @@ use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use crate::{ANCHORED, BOUNDER, DAMPED, FLOATING, PLANAR};
+use crate::{ANCHORED, CRAWLER, DAMPED, FLOATING, PLANAR};
 
-const FILES: [&str; 5] = [FLOATING, PLANAR, ANCHORED, DAMPED, BOUNDER];
+const FILES: [&str; 5] = [FLOATING, PLANAR, ANCHORED, DAMPED, CRAWLER];
 const ODD_WORDS: [&str; 14] = [
     "", "0", "-0", "-1", "1e-320", "1e-9", "9e8", "1e308", "nan", "-inf", "0 0 0", "é", "&#0;", "<",
 ];

@@ -12,7 +12,7 @@ const FLOATING: &str = include_str!("../data/mjcf/floating.xml");
 const PLANAR: &str = include_str!("../data/mjcf/planar.xml");
 const ANCHORED: &str = include_str!("../data/mjcf/anchored.xml");
 const DAMPED: &str = include_str!("../data/mjcf/damped.xml");
-const BOUNDER: &str = include_str!("../../examples/robot.xml");
+const CRAWLER: &str = include_str!("../../examples/robot.xml");
 
 /// A small valid file with `section` on line 2, `world` on line 4 and `part` on line 6.
 fn file_with(section: &str, world: &str, part: &str) -> String {

@@ -2,7 +2,7 @@
 
 use ethogram::physics::Mjcf;
 
-use crate::{BOUNDER, FLOATING, file_with, parse, with_part, with_section};
+use crate::{CRAWLER, FLOATING, file_with, parse, with_part, with_section};
 
 /// Every number of the model, without the lines that its parts came from.
 fn contents(mjcf: &Mjcf) -> String {
@@ -64,7 +64,7 @@ fn each_setting_that_is_not_taken_over_is_listed_once_with_its_line() {
         r#"line 6, <geom> solref="0.1 1": contacts and joint limits are rigid"#,
     ];
     assert_eq!(parse(&text).not_taken_over, expected);
-    assert_eq!(parse(BOUNDER).not_taken_over, [""; 0]);
+    assert_eq!(parse(CRAWLER).not_taken_over, [""; 0]);
 }
 
 #[test]

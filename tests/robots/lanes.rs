@@ -6,7 +6,7 @@ use ethogram::scene::{Frame, Shape};
 use ethogram::{Environment, Seed, SimdLevel};
 use rand::Rng;
 
-use crate::{BOUNDER, FLOATING, PLANAR, Trace, all_tasks, both_ways, model, play, thrash};
+use crate::{CRAWLER, FLOATING, PLANAR, Trace, all_tasks, both_ways, model, play, thrash};
 
 const EPISODES: usize = 50;
 
@@ -109,7 +109,7 @@ fn nan_actions_reach_neither_the_other_lanes_nor_the_next_episode() {
 #[test]
 fn a_state_that_overflows_reaches_neither_the_other_lanes_nor_the_next_episode() {
     // Only the robot whose actions are not 0 meets a torque beyond single precision.
-    let text = BOUNDER.replace("ctrlrange=\"-1 1\"", "ctrlrange=\"-3e38 3e38\"");
+    let text = CRAWLER.replace("ctrlrange=\"-1 1\"", "ctrlrange=\"-3e38 3e38\"");
     let task = both_ways(model(&text)).build().unwrap();
     for level in SimdLevel::available() {
         let calm = in_lanes(&task, level, |_, _, _| 0.0);
@@ -139,7 +139,7 @@ fn lowest_point(frame: &Frame) -> f32 {
 #[test]
 fn no_robot_explodes_or_sinks_under_random_torques() {
     let level = SimdLevel::best();
-    for text in [BOUNDER, FLOATING, PLANAR] {
+    for text in [CRAWLER, FLOATING, PLANAR] {
         let task = both_ways(model(text)).max_tilt(4.0).min_height(0.0).build().unwrap();
         let (spec, mut batch) = (task.spec(), task.batch(level).unwrap());
         let mut observations = vec![Lanes::default(); spec.observations];
@@ -148,7 +148,7 @@ fn no_robot_explodes_or_sinks_under_random_torques() {
         for lane in live.iter() {
             batch.reset(lane, &spec.episode(0, Seed(lane as u64)), &mut observations).unwrap();
         }
-        for turn in 0..3000 {
+        for turn in 0..2000 {
             actions.iter_mut().for_each(|row| row.fill_with(|| generator.random_range(-1.0..1.0)));
             let mut step = BatchStep::default();
             batch.step(live, &actions, &mut observations, &mut step);
@@ -156,7 +156,7 @@ fn no_robot_explodes_or_sinks_under_random_torques() {
             batch.draw(lane, &mut frame);
             let (height, lowest) = (observations[0][lane], lowest_point(&frame));
             assert!(height < 5.0 && step.ended.is_empty(), "{}: {height} m up", spec.name());
-            assert!(height > 0.0 && lowest > -0.25, "{}: {lowest} m", spec.name());
+            assert!(height > 0.0 && lowest > -0.02, "{}: {lowest} m", spec.name());
         }
     }
 }

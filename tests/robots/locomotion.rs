@@ -9,7 +9,7 @@ use ethogram::policy::Mlp;
 use ethogram::tasks::{Locomotion, LocomotionBuilder, Stride};
 use ethogram::{Algorithm, Budget, Environment};
 
-use crate::{BOUNDER, Trace, both_ways, model, play, thrash};
+use crate::{CRAWLER, Trace, both_ways, model, play, thrash};
 
 const Y: [f64; 3] = [0.0, 1.0, 0.0];
 
@@ -207,8 +207,8 @@ fn results_tell_models_and_settings_apart() {
 }
 
 #[test]
-fn evolution_makes_the_bounder_run() {
-    let task = Locomotion::builder(model(BOUNDER))
+fn evolution_makes_the_crawler_run() {
+    let task = Locomotion::builder(model(CRAWLER))
         .behavior("meters", |stride| stride.velocity[0] * stride.duration)
         .max_steps(250);
     let task = task.build().unwrap();

@@ -9,7 +9,7 @@ use ethogram::physics::{Mjcf, Model};
 use ethogram::tasks::{Ant, Hopper, Locomotion, LocomotionBuilder};
 use ethogram::{Environment, Seed, check_environment};
 
-const BOUNDER: &str = include_str!("../../examples/robot.xml");
+const CRAWLER: &str = include_str!("../../examples/robot.xml");
 const FLOATING: &str = include_str!("../data/mjcf/floating.xml");
 const PLANAR: &str = include_str!("../data/mjcf/planar.xml");
 const ANCHORED: &str = include_str!("../data/mjcf/anchored.xml");
@@ -32,7 +32,7 @@ fn all_tasks() -> Vec<Box<dyn Environment>> {
         Box::new(Ant::standard()),
         Box::new(Ant::directions(5).unwrap()),
     ];
-    for text in [BOUNDER, FLOATING, PLANAR, ANCHORED] {
+    for text in [CRAWLER, FLOATING, PLANAR, ANCHORED] {
         tasks.push(Box::new(both_ways(model(text)).max_steps(100).build().unwrap()));
     }
     tasks
