@@ -1,6 +1,7 @@
 //! The one-world form of a task that is written in lanes.
 
 use std::fmt;
+use std::sync::{Mutex, PoisonError};
 
 use super::{BatchEnvironment, BatchStep, Episode, Spec, Step};
 use crate::error::check_size;
@@ -13,7 +14,10 @@ use crate::{BoxError, Error};
 /// Keep one in the task and forward the methods of [`Environment`](crate::Environment) to it. A
 /// clone has no episode under way.
 #[derive(Default)]
-pub struct OneLane(Option<Running>);
+pub struct OneLane(
+    // The lock makes a task `Sync`, so that the closures of a study can clone it.
+    Option<Mutex<Running>>,
+);
 
 struct Running {
     batch: Box<dyn BatchEnvironment>,
@@ -37,13 +41,14 @@ impl OneLane {
         batch.reset(0, episode, &mut observations)?;
         Lanes::read_lane(&observations, 0, observation);
         let actions = vec![Lanes::default(); spec.actions.values()];
-        self.0 = Some(Running { batch, actions, observations });
+        self.0 = Some(Mutex::new(Running { batch, actions, observations }));
         Ok(())
     }
 
     /// See [`Environment::step`](crate::Environment::step).
     pub fn step(&mut self, action: &[f32], observation: &mut [f32]) -> Result<Step, BoxError> {
         let running = self.0.as_mut().ok_or_else(|| Error::usage("call `reset` before `step`"))?;
+        let running = running.get_mut().unwrap_or_else(PoisonError::into_inner);
         check_size("values in the action", running.actions.len(), action.len())?;
         check_size("values in the observation", running.observations.len(), observation.len())?;
         Lanes::write_lane(&mut running.actions, 0, action);
@@ -63,15 +68,17 @@ impl OneLane {
 
     /// See [`Environment::measure`](crate::Environment::measure).
     pub fn measure(&self, values: &mut [f64]) {
-        if let Some(running) = &self.0 {
-            running.batch.measure(0, values);
-        }
+        self.inspect(|batch| batch.measure(0, values));
     }
 
     /// See [`Environment::draw`](crate::Environment::draw).
     pub fn draw(&self, frame: &mut Frame) {
+        self.inspect(|batch| batch.draw(0, frame));
+    }
+
+    fn inspect(&self, look: impl FnOnce(&dyn BatchEnvironment)) {
         if let Some(running) = &self.0 {
-            running.batch.draw(0, frame);
+            look(&*running.lock().unwrap_or_else(PoisonError::into_inner).batch);
         }
     }
 }

@@ -5,6 +5,13 @@ use fearless_simd::{self as simd, ExtractToken, Select, Simd, SimdBase, SimdFloa
 use super::real::arithmetic;
 use super::{Bits, LaneSet, Mask, Real};
 
+/// LLVM aligns a function's stack for vectors only if a variable asks for it. Without that, each
+/// register that is spilled straddles two cache lines.
+#[inline(always)]
+fn align_stack() {
+    std::hint::black_box(&std::mem::MaybeUninit::<super::Lanes>::uninit());
+}
+
 macro_rules! wide {
     ($real:ident: $width:literal lanes of $cpu:ident in $float:ident, $mask:ident, $bits:ident) => {
         #[derive(Clone, Copy, Debug)]
@@ -22,7 +29,13 @@ macro_rules! wide {
 
             #[inline(always)]
             fn vectorize<T>(cpu: Self::Cpu, work: impl FnOnce() -> T) -> T {
-                cpu.vectorize(work)
+                cpu.vectorize(
+                    #[inline(always)]
+                    || {
+                        align_stack();
+                        work()
+                    },
+                )
             }
             #[inline(always)]
             fn cpu(self) -> Self::Cpu {
