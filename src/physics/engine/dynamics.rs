@@ -5,11 +5,12 @@
 //! to accelerations. We depart from the book in carrying the accelerations due to velocities through
 //! the first pass, as inverse dynamics does, which saves a matrix product for each link.
 
+use super::rigid::Rigid;
 use super::space::{Force, Inertia, Motion, Space};
 use super::tables::LinkTable;
-use super::{Engine, JointState, Link, vectorized};
+use super::{Engine, JointState, vectorized};
 use crate::lanes::Real;
-use crate::physics::vector::{Vector, less_product};
+use crate::physics::vector::less_product;
 
 /// A link with all that hangs from it, as its parent feels it.
 #[derive(Clone, Copy)]
@@ -25,26 +26,12 @@ impl<R: Real, S: Space> Subtree<R, S> {
         Self { inertia: Inertia(S::array(Force::<R, S>::zero(cpu).0)), force: Force::zero(cpu) }
     }
 
-    /// A link on its own, by Newton's and Euler's equations.
+    /// A link on its own.
     #[inline(always)]
-    pub fn of_link(link: &Link<R, S>, table: &LinkTable<R::Scalar>, drag: R) -> Self {
-        let cpu = drag.cpu();
-        let (mut tensor, mut torque) =
-            S::spin(&link.orientation, &table.tensor, link.velocity, link.acceleration, drag);
-        let (mut moment, mut force) = (Vector::zero(cpu), Vector::zero(cpu));
-        for (mass, center) in &table.masses {
-            let (mass, center) = (R::broadcast(cpu, *mass), link.locate(center));
-            let velocity = link.velocity.at(center);
-            let acceleration = S::plus_swept(link.acceleration.at(center), link.velocity, velocity)
-                .plus_scaled(velocity, S::length(velocity).mul_add(drag, drag));
-            let own_moment = center * mass;
-            force = force.plus_scaled(acceleration, -mass);
-            torque = torque.plus_cross(acceleration, own_moment);
-            moment = moment + own_moment;
-            tensor.add_point(own_moment, center);
-        }
-        let inertia = S::inertia(R::broadcast(cpu, table.mass), moment, tensor);
-        Self { inertia, force: Force(S::join(force, torque)) }
+    pub fn of_link(rigid: &Rigid<R>, table: &LinkTable<R::Scalar>) -> Self {
+        let mass = R::broadcast(rigid.force.x.cpu(), table.mass);
+        let inertia = S::inertia(mass, rigid.moment, rigid.tensor);
+        Self { inertia, force: Force(S::join(rigid.force, rigid.torque)) }
     }
 
     #[inline(always)]
@@ -145,6 +132,7 @@ impl<R: Real> JointState<R> {
 impl<R: Real, S: Space> Engine<R, S> {
     /// The second pass. It leaves in `whitened` the step that the robot would take unconstrained.
     pub(super) fn articulate(&mut self) {
+        vectorized!(self.cpu, self.weigh_links());
         vectorized!(self.cpu, self.pass_inwards());
     }
 
@@ -152,15 +140,15 @@ impl<R: Real, S: Space> Engine<R, S> {
     fn pass_inwards(&mut self) {
         let cpu = self.cpu;
         let time = R::broadcast(cpu, self.tables.time_step);
-        let drag = R::broadcast(cpu, self.tables.drag);
         let count = self.links.len();
         let (links, tables) = (&mut self.links[..], &self.tables.links[..count]);
         let (subtrees, joints) = (&mut self.subtrees[..count], &self.joints[..count - 1]);
+        let rigids = &self.rigids[..count];
         let (whitened_base, whitened) = self.whitened.split_at_mut(S::FREEDOMS);
 
         for index in (0..count).rev() {
             let (link, table) = (&mut links[index], &tables[index]);
-            let mut subtree = Subtree::of_link(link, table, drag);
+            let mut subtree = Subtree::of_link(&rigids[index], table);
             if table.has_children {
                 subtree.add(&subtrees[index]);
             }

@@ -12,6 +12,7 @@ impl<S: Space> Engine<Double, S> {
         let tables = Tables::new(&self.skeleton, 0.0, std::convert::identity);
         let mut engine = Self { tables, ..self.clone() };
         engine.place_links();
+        engine.weigh_links();
         engine
     }
 
@@ -40,7 +41,7 @@ impl<S: Space> Engine<Double, S> {
         let mut forces = vec![Force::zero(()); tables.len()];
         let mut efforts = accelerations.to_vec();
         for (link, table) in tables.iter().enumerate().rev() {
-            let own = Subtree::of_link(&self.links[link], table, Double(self.tables.drag));
+            let own = Subtree::<Double, S>::of_link(&self.rigids[link], table);
             let force = forces[link].plus(own.inertia.times(motions[link]));
             let force = force.plus_scaled(own.force, -bias);
             if let Some(joint) = link.checked_sub(1) {

@@ -4,11 +4,14 @@
 //! algorithm of his table 7.1, with contacts and limits solved between its second and third pass.
 //! `docs/simulator.md` derives it.
 
+#![allow(clippy::needless_range_loop, reason = "indices read like the formulas, and unroll")]
+
 mod constraints;
 mod dynamics;
 mod inverse;
 mod kinematics;
 mod planar;
+mod rigid;
 mod rows;
 mod skeleton;
 mod solver;
@@ -20,6 +23,7 @@ mod tables;
 use constraints::Slot;
 use dynamics::{BaseFactor, Subtree};
 pub(crate) use planar::{Pitch, Planar};
+use rigid::Rigid;
 use rows::{HEAD, Rows};
 pub(crate) use skeleton::Skeleton;
 pub(crate) use space::Space;
@@ -60,6 +64,7 @@ pub(crate) struct Engine<R: Real, S: Space> {
     /// from [`place_links`](Self::place_links).
     pub origin: Vector<R>,
     pub links: Vec<Link<R, S>>,
+    rigids: Vec<Rigid<R>>,
     subtrees: Vec<Subtree<R, S>>,
     base_factor: BaseFactor<R, S>,
     /// This step's change of velocity, in coordinates in which the mass matrix is the identity:
@@ -130,9 +135,10 @@ impl<R: Real, S: Space> Engine<R, S> {
                 .collect(),
             origin: position,
             links: vec![link; links],
+            rigids: vec![Rigid::zero(cpu); links],
             subtrees: vec![Subtree::zero(cpu); links],
             base_factor: BaseFactor::zero(cpu),
-            whitened: vec![zero; HEAD.max(S::FREEDOMS + links - 1)],
+            whitened: vec![zero; HEAD.max(S::FREEDOMS + links - 1).next_multiple_of(2)],
             limits: (tables.limits.iter())
                 .map(|limit| Rows::new::<S>(cpu, &skeleton, limit.link))
                 .collect(),

@@ -20,9 +20,7 @@ pub(super) const HEAD: usize = 6;
 pub(super) struct Rows<R: Real, const K: usize> {
     pub head: [[R; HEAD]; K],
     /// The entries after the head, outermost first.
-    pub tail: Box<[[R; K]]>,
-    /// Where each of them belongs, counted from the end of the head.
-    pub places: Box<[u8]>,
+    pub tail: Box<[Pair<R, K>]>,
     /// Which of the head's joints lie on the way to the base, as bits.
     head_joints: u8,
     /// The wanted change of each row's velocity, times `scale`.
@@ -32,6 +30,17 @@ pub(super) struct Rows<R: Real, const K: usize> {
     /// What each row was multiplied by. It is 0 in the lanes where the constraint does not act,
     /// which makes the row change nothing there, exactly as if it were left out.
     pub scale: [R; K],
+}
+
+/// The entries for two neighboring coordinates. Taking them in twos gives a leg's rows loops of
+/// one length, which the processor can predict.
+#[derive(Clone)]
+pub(super) struct Pair<R, const K: usize> {
+    pub entries: [[R; K]; 2],
+    /// Which pair it is, counted from the end of the head.
+    pub place: usize,
+    /// Which of its joints lie on the way to the base. The other's entries stay 0.
+    on_chain: [bool; 2],
 }
 
 /// What starts a group of rows off.
@@ -45,18 +54,25 @@ pub(super) enum Source<R: Real, S: Space, const K: usize> {
 
 impl<R: Real, const K: usize> Rows<R, K> {
     pub fn new<S: Space>(cpu: R::Cpu, skeleton: &Skeleton, link: usize) -> Self {
-        let (mut places, mut head_joints) = (Vec::new(), 0);
-        for joint in skeleton.chain(link).map(|link| link - 1) {
-            match (S::FREEDOMS + joint).checked_sub(HEAD) {
-                Some(place) => places.push(place as u8),
-                None => head_joints |= 1 << joint,
-            }
-        }
         let zero = R::splat(cpu, 0.0);
+        let (mut tail, mut head_joints) = (Vec::<Pair<R, K>>::new(), 0);
+        for joint in skeleton.chain(link).map(|link| link - 1) {
+            let Some(coordinate) = (S::FREEDOMS + joint).checked_sub(HEAD) else {
+                head_joints |= 1 << joint;
+                continue;
+            };
+            let place = coordinate / 2;
+            let mut pair = (tail.pop_if(|pair| pair.place == place)).unwrap_or(Pair {
+                entries: [[zero; K]; 2],
+                place,
+                on_chain: [false; 2],
+            });
+            pair.on_chain[coordinate % 2] = true;
+            tail.push(pair);
+        }
         Self {
             head: [[zero; HEAD]; K],
-            tail: vec![[zero; K]; places.len()].into(),
-            places: places.into(),
+            tail: tail.into(),
             head_joints,
             target: [zero; K],
             impulse: [zero; K],
@@ -78,9 +94,13 @@ impl<R: Real, const K: usize> Rows<R, K> {
         let zero = sign.constant(0.0);
         let mut walk = Walk::new(source, count, zero);
         let mut head = [[zero; HEAD]; K];
-        for (entries, &place) in self.tail.iter_mut().zip(&self.places) {
-            let passed = walk.pass(links, usize::from(place) + HEAD - S::FREEDOMS);
-            entries[..count].copy_from_slice(&passed[..count]);
+        for pair in &mut self.tail {
+            for half in [1, 0] {
+                if pair.on_chain[half] {
+                    let passed = walk.pass(links, 2 * pair.place + half + HEAD - S::FREEDOMS);
+                    pair.entries[half][..count].copy_from_slice(&passed[..count]);
+                }
+            }
         }
         for joint in (0..HEAD - S::FREEDOMS).rev() {
             if self.head_joints >> joint & 1 == 1 {
@@ -108,9 +128,13 @@ impl<R: Real, const K: usize> Rows<R, K> {
             (self.target[k], self.impulse[k], self.scale[k]) =
                 (targets[k] * scale[k], zero, scale[k]);
         }
-        for entries in &mut self.tail {
-            for k in 0..count {
-                entries[k] *= scale[k];
+        for pair in &mut self.tail {
+            for half in 0..2 {
+                if pair.on_chain[half] {
+                    for k in 0..count {
+                        pair.entries[half][k] *= scale[k];
+                    }
+                }
             }
         }
     }

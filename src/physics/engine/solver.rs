@@ -5,7 +5,7 @@
 //! dependent operations rather than for few operations.
 
 use super::Engine;
-use super::rows::{HEAD, Rows};
+use super::rows::{HEAD, Pair, Rows};
 use super::space::Space;
 use crate::lanes::Real;
 use crate::physics::vector::less_product;
@@ -14,7 +14,7 @@ impl<R: Real, S: Space> Engine<R, S> {
     #[inline(always)]
     pub(super) fn solve(&mut self) {
         let (head, tail) = self.whitened.split_first_chunk_mut().expect("it has room for a head");
-        let mut velocity = Velocity { head: *head, tail };
+        let mut velocity = Velocity { head: *head, tail: tail.as_chunks_mut().0 };
         let (limits, active_limits) = (&mut self.limits[..], &self.active_limits[..]);
         let (slots, active_slots) = (&mut self.slots[..], &self.active_slots[..]);
         for sweep in 0..self.tables.sweeps {
@@ -40,7 +40,7 @@ impl<R: Real, S: Space> Engine<R, S> {
 /// The whitened change of velocity.
 struct Velocity<'a, R> {
     head: [R; HEAD],
-    tail: &'a mut [R],
+    tail: &'a mut [[R; 2]],
 }
 
 impl<R: Real> Velocity<'_, R> {
@@ -83,10 +83,11 @@ impl<R: Real> Velocity<'_, R> {
         first: usize,
         mut targets: [R; N],
     ) -> [R; N] {
-        for (entries, &place) in rows.tail.iter().zip(&rows.places) {
-            let velocity = self.tail[usize::from(place)];
+        for Pair { entries: [inner, outer], place, .. } in &rows.tail {
+            let w = &self.tail[*place];
             for n in 0..N {
-                targets[n] = less_product(targets[n], entries[first + n], velocity);
+                let rest = less_product(targets[n], outer[first + n], w[1]);
+                targets[n] = less_product(rest, inner[first + n], w[0]);
             }
         }
         for n in 0..N {
@@ -113,10 +114,11 @@ impl<R: Real> Velocity<'_, R> {
             }
             rows.impulse[first + n] += changes[n];
         }
-        for (entries, &place) in rows.tail.iter().zip(&rows.places) {
-            let velocity = &mut self.tail[usize::from(place)];
-            for n in 0..N {
-                *velocity = entries[first + n].mul_add(changes[n], *velocity);
+        for Pair { entries, place, .. } in &rows.tail {
+            for (velocity, entries) in self.tail[*place].iter_mut().zip(entries) {
+                for n in 0..N {
+                    *velocity = entries[first + n].mul_add(changes[n], *velocity);
+                }
             }
         }
     }

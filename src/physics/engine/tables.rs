@@ -13,6 +13,9 @@ pub(super) const APPROACH_SPEED: f64 = 1.0;
 #[derive(Clone, Debug)]
 pub(crate) struct Tables<T> {
     pub links: Vec<LinkTable<T>>,
+    /// Drag is not linear, so under it each body of a link keeps its own center. These are the
+    /// centers after each link's first.
+    pub further_masses: Vec<(usize, PointMass<T>)>,
     /// In the order of the solver's second sweep.
     pub limits: Vec<LimitTable<T>>,
     pub slots: Vec<SlotTable<T>>,
@@ -64,10 +67,22 @@ pub(crate) struct LinkTable<T> {
     /// Less inertia than this at the joint is rounding error, as where two axes line up.
     pub least_inertia: T,
     pub mass: T,
-    /// Masses and their centers: one for each body if there is drag, which is not linear.
-    pub masses: Vec<(T, Vector<T>)>,
-    /// The sum of their rotational inertias, each about its own center.
+    pub first_mass: PointMass<T>,
+    /// The sum of the rotational inertias of its masses, each about its own center.
     pub tensor: Tensor<T>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct PointMass<T> {
+    pub mass: T,
+    /// In the link's frame.
+    pub center: Vector<T>,
+}
+
+impl<T> PointMass<T> {
+    fn of(part: Inertia, round: fn(f64) -> T) -> Self {
+        Self { mass: round(part.mass), center: Vector::rounded(part.center, round) }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -124,7 +139,12 @@ impl<T> Tables<T> {
             .into_iter()
             .filter_map(|(link, joint)| Some(LimitTable { link, range: joint.range?.map(round) }));
         let links = 0..skeleton.bones.len();
+        let further_masses = links.clone().flat_map(|link| {
+            let parts = skeleton.parts(link).into_iter().skip(1);
+            parts.map(move |part| (link, PointMass::of(part, round)))
+        });
         Self {
+            further_masses: further_masses.collect(),
             links: links.map(|link| LinkTable::new(skeleton, link, implicit_time, round)).collect(),
             limits: limits.collect(),
             slots: slots(skeleton, round),
@@ -189,9 +209,7 @@ impl<T> LinkTable<T> {
             armature: round(joint.armature + implicit_time * damping),
             least_inertia: round((1e-7 * size.sum::<f64>()).max(1e-20)),
             mass: round(parts.iter().map(|part| part.mass).sum()),
-            masses: (parts.iter())
-                .map(|part| (round(part.mass), Vector::rounded(part.center, round)))
-                .collect(),
+            first_mass: PointMass::of(parts.first().copied().unwrap_or_default(), round),
             tensor: Tensor {
                 xx: sum(0, 0),
                 yy: sum(1, 1),
