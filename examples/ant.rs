@@ -3,18 +3,17 @@
 //!
 //!     cargo run --release --example ant
 
-use ethogram::cli::RunFlags;
 use ethogram::cli::clap::{self, Parser};
+use ethogram::cli::{AlgorithmFlags, RunFlags};
 use ethogram::policy::Mlp;
 use ethogram::tasks::Ant;
-use ethogram::{Algorithm, Budget, Environment};
+use ethogram::{Budget, Environment};
 
 /// Evolves an Ant that walks 45° to the left or the right on cue. The default budget is 1e7 steps.
 #[derive(Parser)]
 struct Flags {
-    /// The optimizer and its selection
-    #[arg(long, value_name = "NAME", default_value_t, ignore_case = true)]
-    algorithm: Algorithm,
+    #[command(flatten)]
+    algorithm: AlgorithmFlags,
     /// Ask for this many evenly spaced headings instead
     #[arg(long, value_name = "N")]
     directions: Option<usize>,

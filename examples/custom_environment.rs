@@ -2,12 +2,12 @@
 //!
 //!     cargo run --release --example custom_environment
 
-use ethogram::cli::RunFlags;
 use ethogram::cli::clap::{self, Parser};
+use ethogram::cli::{AlgorithmFlags, RunFlags};
 use ethogram::policy::Mlp;
 use ethogram::rand::Rng;
 use ethogram::scene::{Frame, Role, View};
-use ethogram::{Algorithm, BoxError, Budget, Environment, Episode, Spec, Step};
+use ethogram::{BoxError, Budget, Environment, Episode, Spec, Step};
 
 const TIME_STEP: f32 = 0.05;
 
@@ -74,9 +74,8 @@ impl Environment for Orbit {
 /// Evolves a puck that circles left or right on cue.
 #[derive(Parser)]
 struct Flags {
-    /// The optimizer and its selection
-    #[arg(long, value_name = "NAME", default_value_t, ignore_case = true)]
-    algorithm: Algorithm,
+    #[command(flatten)]
+    algorithm: AlgorithmFlags,
     #[command(flatten)]
     run: RunFlags,
 }

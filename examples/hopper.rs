@@ -3,18 +3,17 @@
 //!
 //!     cargo run --release --example hopper
 
-use ethogram::cli::RunFlags;
 use ethogram::cli::clap::{self, Parser};
+use ethogram::cli::{AlgorithmFlags, RunFlags};
 use ethogram::policy::Mlp;
 use ethogram::tasks::Hopper;
-use ethogram::{Algorithm, Budget, Environment};
+use ethogram::{Budget, Environment};
 
 /// Evolves a Hopper that hops forward or jumps on cue. The default budget is 1e7 steps.
 #[derive(Parser)]
 struct Flags {
-    /// The optimizer and its selection
-    #[arg(long, value_name = "NAME", default_value_t, ignore_case = true)]
-    algorithm: Algorithm,
+    #[command(flatten)]
+    algorithm: AlgorithmFlags,
     /// Use PyBullet's standard task, with its one behavior
     #[arg(long)]
     standard: bool,

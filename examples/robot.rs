@@ -5,12 +5,12 @@
 
 use std::path::PathBuf;
 
-use ethogram::cli::RunFlags;
 use ethogram::cli::clap::{self, Parser};
+use ethogram::cli::{AlgorithmFlags, RunFlags};
 use ethogram::physics::Mjcf;
 use ethogram::policy::Mlp;
 use ethogram::tasks::Locomotion;
-use ethogram::{Algorithm, Budget, Environment};
+use ethogram::{Budget, Environment};
 
 /// Evolves a robot that runs along +x or −x on cue. The default budget is 1e7 steps.
 #[derive(Parser)]
@@ -21,9 +21,8 @@ struct Flags {
     /// The model's time steps for which an action is held (default: as many as make 20 ms)
     #[arg(long, value_name = "N")]
     substeps: Option<usize>,
-    /// The optimizer and its selection
-    #[arg(long, value_name = "NAME", default_value_t, ignore_case = true)]
-    algorithm: Algorithm,
+    #[command(flatten)]
+    algorithm: AlgorithmFlags,
     #[command(flatten)]
     run: RunFlags,
 }
@@ -47,10 +46,11 @@ fn main() -> ethogram::Result<()> {
         task = task.substeps(substeps);
     }
 
+    let task = task.build()?;
+
     flags.run.run(Budget::Steps(10_000_000), || {
-        let task = task.clone().build()?;
         let policy = Mlp::builder().hidden([50]).build(&task.spec())?;
-        flags.algorithm.evolution(task, policy)
+        flags.algorithm.evolution(task.clone(), policy)
     })?;
     Ok(())
 }

@@ -3,9 +3,12 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::optimizer::{CmaEs, IsoLine, MapElites, Nsga2, OpenEs, Pgpe, SteadyState};
+use crate::optimizer::{
+    CmaEs, CmaEsBuilder, IsoLine, MapElites, MapElitesBuilder, Nsga2, Nsga2Builder, OpenEs,
+    OpenEsBuilder, Pgpe, PgpeBuilder, SteadyState, SteadyStateBuilder,
+};
 use crate::selection::{AverageRank, GradientSum, ParetoFronts};
-use crate::{Error, Evolution, Policy, Result, Spec, Weights, Worlds};
+use crate::{Error, Evolution, Optimizer, Policy, Result, Scaffold, Spec, Weights, Worlds};
 
 /// A ready-made combination of an optimizer, a selection and their settings, for any policy whose
 /// genome is [`Weights`]. It parses from its [`name`](Self::name).
@@ -23,6 +26,9 @@ use crate::{Error, Evolution, Policy, Result, Spec, Weights, Worlds};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Algorithm {
+    /// [`Scaffold`], which learns several behaviors the most reliably.
+    #[default]
+    Scaffold,
     /// [`SteadyState`] with [`AverageRank`], as in Massagué Respall and Nolfi (2021).
     Ssa,
     /// [`SteadyState`] with [`ParetoFronts`], as in that paper.
@@ -30,7 +36,6 @@ pub enum Algorithm {
     /// [`OpenEs`] with [`AverageRank`], as in that paper.
     Es,
     /// [`OpenEs`] with [`GradientSum`], as in that paper.
-    #[default]
     MoEs,
     /// [`Pgpe`] with ClipUp and [`GradientSum`].
     Pgpe,
@@ -47,6 +52,7 @@ pub enum Algorithm {
 impl Algorithm {
     /// All of them.
     pub const ALL: &[Self] = &[
+        Self::Scaffold,
         Self::Ssa,
         Self::MoSsa,
         Self::Es,
@@ -61,6 +67,7 @@ impl Algorithm {
     /// Its name, as `--algorithm` takes it.
     pub fn name(self) -> &'static str {
         match self {
+            Self::Scaffold => "scaffold",
             Self::Ssa => "ssa",
             Self::MoSsa => "mo-ssa",
             Self::Es => "es",
@@ -79,24 +86,62 @@ impl Algorithm {
         worlds: impl Into<Worlds>,
         policy: impl Policy<Genome = Weights>,
     ) -> Result<Evolution> {
-        let worlds = worlds.into();
-        let optimizer = self.optimizer(worlds.spec())?;
-        Ok(Evolution::new(worlds, policy, optimizer))
+        self.evolution_with_population(worlds, policy, None)
     }
 
-    fn optimizer(self, spec: &Spec) -> Result<Box<dyn crate::Optimizer<Genome = Weights>>> {
-        Ok(match self {
-            Self::Ssa => Box::new(SteadyState::builder().selection(AverageRank).build()?),
-            Self::MoSsa => Box::new(SteadyState::builder().selection(ParetoFronts::new()).build()?),
-            Self::Es => Box::new(OpenEs::builder().selection(AverageRank).build()?),
-            Self::MoEs => Box::new(OpenEs::builder().selection(GradientSum).build()?),
-            Self::Pgpe => Box::new(Pgpe::builder().build()?),
-            Self::CmaEs => Box::new(CmaEs::builder().build()?),
-            Self::SeparableCmaEs => Box::new(CmaEs::builder().separable(true).build()?),
-            Self::Nsga2 => Box::new(Nsga2::builder(variation()?).build()?),
-            Self::MapElites => Box::new(map_elites(spec)?),
-        })
+    /// The same with `population` candidates in a generation, if given, in place of the algorithm's
+    /// own number. Algorithms that sample in mirrored pairs refuse an odd one.
+    pub fn evolution_with_population(
+        self,
+        worlds: impl Into<Worlds>,
+        policy: impl Policy<Genome = Weights>,
+        population: Option<usize>,
+    ) -> Result<Evolution> {
+        let worlds = worlds.into();
+        let pairs = || population.map(pairs_of).transpose();
+        let steady_state =
+            || set(SteadyState::builder(), SteadyStateBuilder::population_size, population);
+        let open_es = || Ok::<_, Error>(set(OpenEs::builder(), OpenEsBuilder::pairs, pairs()?));
+        let cma_es = || set(CmaEs::builder(), CmaEsBuilder::population_size, population);
+        let optimizer: Box<dyn Optimizer<Genome = Weights>> = match self {
+            Self::Scaffold => {
+                let default = Scaffold::default();
+                let method = Scaffold { pairs: pairs()?.unwrap_or(default.pairs), ..default };
+                return method.evolution(worlds, policy);
+            }
+            Self::Ssa => Box::new(steady_state().selection(AverageRank).build()?),
+            Self::MoSsa => Box::new(steady_state().selection(ParetoFronts::new()).build()?),
+            Self::Es => Box::new(open_es()?.selection(AverageRank).build()?),
+            Self::MoEs => Box::new(open_es()?.selection(GradientSum).build()?),
+            Self::Pgpe => Box::new(set(Pgpe::builder(), PgpeBuilder::pairs, pairs()?).build()?),
+            Self::CmaEs => Box::new(cma_es().build()?),
+            Self::SeparableCmaEs => Box::new(cma_es().separable(true).build()?),
+            Self::Nsga2 => {
+                let nsga2 = Nsga2::builder(variation()?);
+                Box::new(set(nsga2, Nsga2Builder::population_size, population).build()?)
+            }
+            Self::MapElites => {
+                let map_elites = map_elites(worlds.spec())?;
+                Box::new(set(map_elites, MapElitesBuilder::batch_size, population).build()?)
+            }
+        };
+        Ok(Evolution::new(worlds, policy, optimizer))
     }
+}
+
+fn set<B>(builder: B, setter: fn(B, usize) -> B, value: Option<usize>) -> B {
+    value.into_iter().fold(builder, setter)
+}
+
+fn pairs_of(population: usize) -> Result<usize> {
+    if population == 0 || population % 2 == 1 {
+        return Err(Error::setting(
+            "population",
+            "even and above 0, for mirrored pairs",
+            population,
+        ));
+    }
+    Ok(population / 2)
 }
 
 /// With the mutation that suits the paper's networks.
@@ -104,7 +149,7 @@ fn variation() -> Result<IsoLine> {
     IsoLine::builder().sigma(0.02).build()
 }
 
-fn map_elites(spec: &Spec) -> Result<MapElites<Weights>> {
+fn map_elites(spec: &Spec) -> Result<MapElitesBuilder<Weights>> {
     let descriptor = spec
         .measures
         .names()
@@ -120,7 +165,7 @@ fn map_elites(spec: &Spec) -> Result<MapElites<Weights>> {
         4 => 5,
         _ => 2,
     };
-    MapElites::builder(variation()?).measure(descriptor, 0.0..=1.0, cells).build()
+    Ok(MapElites::builder(variation()?).measure(descriptor, 0.0..=1.0, cells))
 }
 
 impl fmt::Display for Algorithm {

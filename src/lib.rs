@@ -18,6 +18,7 @@ pub mod random;
 mod record;
 #[cfg(feature = "report")]
 pub mod report;
+mod scaffold;
 pub mod scene;
 mod schedule;
 pub mod scores;
@@ -40,6 +41,7 @@ pub use optimizer::{Optimizer, Problem, Weights};
 pub use policy::{Policy, TrainedPolicy};
 pub use random::Seed;
 pub use record::{Settings, State};
+pub use scaffold::Scaffold;
 pub use schedule::Schedule;
 pub use scores::Scores;
 pub use selection::Selection;

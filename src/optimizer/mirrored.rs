@@ -53,7 +53,7 @@ pub(super) struct Method {
     pub sigma: Schedule,
     pub step_rule: StepRule,
     pub step_size: Schedule,
-    pub weight_decay: f64,
+    pub weight_decay: Schedule,
     pub challenger: Challenger,
 }
 
@@ -63,7 +63,7 @@ impl Method {
         self.sigma.check_range("sigma", SIGMA_RANGE)?;
         self.step_rule.check()?;
         self.step_size.check_range("step_size", 0.0..=*SIGMA_RANGE.end())?;
-        check_range("weight_decay", self.weight_decay, 0.0..=1.0)?;
+        self.weight_decay.check_range("weight_decay", 0.0..=1.0)?;
         if let Challenger::AverageCenter { decay } = self.challenger {
             check_range("decay", decay, 0.0..=1.0)?;
         }
@@ -85,7 +85,7 @@ impl Method {
             .with("sigma", &self.sigma)
             .with("step_rule", self.step_rule.settings())
             .with("step_size", &self.step_size)
-            .with("weight_decay", self.weight_decay)
+            .with("weight_decay", &self.weight_decay)
             .with("challenger", self.challenger)
     }
 }
@@ -214,7 +214,7 @@ impl Search {
         let weights: Vec<_> =
             utilities.iter().map(|[plus, minus]| ((plus - minus) / divisor) as f32).collect();
         let mut gradient = self.sum_over_pairs(&weights, |offset| offset);
-        let decay = self.method.weight_decay as f32;
+        let decay = self.method.weight_decay.value(self.progress.steps) as f32;
         for (slope, mean) in gradient.iter_mut().zip(&self.progress.center) {
             *slope -= decay * mean;
         }

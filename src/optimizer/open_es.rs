@@ -55,7 +55,7 @@ impl OpenEs {
             sigma: 0.02.into(),
             step_rule: StepRule::ADAM,
             step_size: 0.01.into(),
-            weight_decay: 0.005,
+            weight_decay: 0.005.into(),
             challenger: Challenger::BestSample,
         })
     }
@@ -99,8 +99,8 @@ impl OpenEsBuilder {
     }
 
     /// The pull of each parameter towards zero, from 0 to 1. Default 0.005.
-    pub fn weight_decay(self, weight_decay: f64) -> Self {
-        Self(Method { weight_decay, ..self.0 })
+    pub fn weight_decay(self, weight_decay: impl Into<Schedule>) -> Self {
+        Self(Method { weight_decay: weight_decay.into(), ..self.0 })
     }
 
     /// Which genome challenges the champion. Default [`Challenger::BestSample`], for which the

@@ -63,7 +63,7 @@ impl Pgpe {
             sigma: 0.05.into(),
             step_rule: StepRule::CLIP_UP,
             step_size: 0.002.into(),
-            weight_decay: 0.0,
+            weight_decay: 0.0.into(),
             challenger: Challenger::Center,
         };
         PgpeBuilder { method, sigma_learning_rate: 0.1 }
@@ -125,8 +125,8 @@ impl PgpeBuilder {
     }
 
     /// The pull of each parameter towards zero, from 0 to 1. Default 0.
-    pub fn weight_decay(mut self, weight_decay: f64) -> Self {
-        self.method.weight_decay = weight_decay;
+    pub fn weight_decay(mut self, weight_decay: impl Into<Schedule>) -> Self {
+        self.method.weight_decay = weight_decay.into();
         self
     }
 

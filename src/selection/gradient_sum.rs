@@ -120,7 +120,7 @@ impl Selection for WeightedGradientSum {
     }
 }
 
-fn sum_of_ranks(scores: &Scores, weight: impl Fn(usize) -> f64) -> Array1<f64> {
+pub(super) fn sum_of_ranks(scores: &Scores, weight: impl Fn(usize) -> f64) -> Array1<f64> {
     let (count, values) = (scores.candidates(), scores.values());
     let failed: Vec<_> = (0..count).map(|candidate| scores.has_failed(candidate)).collect();
     // Columns of one weight and size are added as whole numbers and scaled once, so that ranks that

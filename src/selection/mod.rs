@@ -3,6 +3,7 @@
 //! The Pareto tools work on any table of points, and maximize like the rest of the crate.
 
 mod average_rank;
+mod catch_up;
 mod crowding;
 mod dominance_tree;
 mod gradient_sum;
@@ -14,6 +15,7 @@ mod sorting;
 mod staircase;
 
 pub use average_rank::AverageRank;
+pub use catch_up::CatchUp;
 pub use crowding::crowding_distances;
 pub use gradient_sum::{GradientSum, WeightedGradientSum};
 pub use hypervolume::hypervolume;
