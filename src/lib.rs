@@ -1,4 +1,43 @@
 //! Neuroevolution of one controller with several behaviors.
+//!
+//! An [`Evolution`] puts three things together: an [`Environment`], a [`Policy`], and an
+//! [`Optimizer`] with its [`Selection`]. An [`Algorithm`] is a ready-made choice of the last two.
+//!
+//! ```
+//! use ethogram::optimizer::OpenEs;
+//! use ethogram::policy::Mlp;
+//! use ethogram::selection::GradientSum;
+//! use ethogram::tasks::Hopper;
+//! use ethogram::{Budget, Environment, Evolution};
+//!
+//! let hopper = Hopper::two_behaviors();
+//! let policy = Mlp::builder().hidden([50]).build(&hopper.spec())?;
+//! let optimizer = OpenEs::builder().pairs(20).selection(GradientSum).build()?;
+//! let outcome = Evolution::new(hopper, policy, optimizer).seed(1).run(Budget::Steps(100_000))?;
+//!
+//! let mut agent = outcome.champion.agent();
+//! assert_eq!(agent.act(&[0.0; 17])?.len(), 3);
+//! # Ok::<(), ethogram::Error>(())
+//! ```
+//!
+//! | To | See |
+//! |---|---|
+//! | write a task | [`Environment`], [`Spec`], [`check_environment`] |
+//! | evolve gaits for a robot | [`physics`], [`tasks::Locomotion`] |
+//! | choose a network | [`policy`] |
+//! | choose a method, or optimize a plain function | [`Algorithm`], [`optimizer`], [`selection`], [`objective`] |
+//! | save, resume and watch a run | [`Evolution`], [`Budget`], [`Observer`] |
+//! | compare methods over many seeds | [`Study`] |
+//! | use the result | [`TrainedPolicy`] |
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `cli` (default) | The flags and the progress bar that the examples share |
+//! | `report` (default) | HTML reports, plots, replays and statistics |
+//! | `mpi` | One run or study over several machines |
+//!
+//! The manual is in the package's `docs` folder. Build with `--release`: unoptimized SIMD code is
+//! very slow.
 
 mod algorithm;
 #[cfg(feature = "cli")]
@@ -47,3 +86,30 @@ pub use scores::Scores;
 pub use selection::Selection;
 pub use study::{Study, StudyResults};
 pub use {ndarray, ndarray_rand, rand};
+
+/// Compiles and runs the programs in the manual.
+#[cfg(all(doctest, feature = "cli", feature = "report"))]
+mod manual {
+    #[doc = include_str!("../README.md")]
+    mod readme {}
+    #[doc = include_str!("../docs/algorithms.md")]
+    mod algorithms {}
+    #[doc = include_str!("../docs/cluster.md")]
+    mod cluster {}
+    #[doc = include_str!("../docs/collector.md")]
+    mod collector {}
+    #[doc = include_str!("../docs/helper-objectives.md")]
+    mod helper_objectives {}
+    #[doc = include_str!("../docs/multi-objective.md")]
+    mod multi_objective {}
+    #[doc = include_str!("../docs/reports.md")]
+    mod reports {}
+    #[doc = include_str!("../docs/runs.md")]
+    mod runs {}
+    #[doc = include_str!("../docs/scaffold.md")]
+    mod scaffold {}
+    #[doc = include_str!("../docs/your-environment.md")]
+    mod your_environment {}
+    #[doc = include_str!("../docs/your-robot.md")]
+    mod your_robot {}
+}
