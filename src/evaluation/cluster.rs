@@ -33,7 +33,7 @@ const SIZE_VARIABLES: [&str; 3] = ["OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_ST
 
 impl Cluster {
     /// A process on its own.
-    pub const ALONE: Self = Self { rank: 0, size: 1 };
+    pub(crate) const ALONE: Self = Self { rank: 0, size: 1 };
 
     /// Runs `program` as one rank of the job that this process is part of, or alone if there is none.
     ///

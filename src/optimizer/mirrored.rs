@@ -58,7 +58,7 @@ pub(super) struct Method {
 }
 
 impl Method {
-    pub fn check(&self) -> Result<()> {
+    pub(super) fn check(&self) -> Result<()> {
         check_range("pairs", self.pairs, 1..=1_000_000)?;
         self.sigma.check_range("sigma", SIGMA_RANGE)?;
         self.step_rule.check()?;
@@ -77,7 +77,7 @@ impl Method {
         Ok(())
     }
 
-    pub fn settings(&self, name: &str) -> Settings {
+    pub(super) fn settings(&self, name: &str) -> Settings {
         Settings::new(name)
             .with("pairs", self.pairs)
             .with("selection", self.selection.settings())
@@ -111,7 +111,7 @@ struct Progress {
 }
 
 impl Search {
-    pub fn start(method: &Method, problem: &Problem<Weights>) -> Result<Self> {
+    pub(super) fn start(method: &Method, problem: &Problem<Weights>) -> Result<Self> {
         let center = first_center(problem, &*method.selection)?;
         let per_behavior = method.noise == Noise::PerBehavior;
         if per_behavior && !problem.columns.separable {
@@ -137,24 +137,24 @@ impl Search {
         Ok(Self { method: method.clone(), samples, progress })
     }
 
-    pub fn center(&self) -> ArrayView1<'_, f32> {
+    pub(super) fn center(&self) -> ArrayView1<'_, f32> {
         ArrayView1::from(&self.progress.center)
     }
 
-    pub fn scales(&self) -> &[f32] {
+    pub(super) fn scales(&self) -> &[f32] {
         &self.progress.scales
     }
 
-    pub fn scales_mut(&mut self) -> &mut [f32] {
+    pub(super) fn scales_mut(&mut self) -> &mut [f32] {
         &mut self.progress.scales
     }
 
     /// This generation's sigma.
-    pub fn sigma(&self) -> f32 {
+    pub(super) fn sigma(&self) -> f32 {
         self.method.sigma.value(self.progress.steps) as f32
     }
 
-    pub fn ask(&mut self) -> &[Candidate<Weights>] {
+    pub(super) fn ask(&mut self) -> &[Candidate<Weights>] {
         if !self.samples.pending {
             let sigma = self.sigma();
             let Progress { generation, center, scales, .. } = &self.progress;
@@ -165,12 +165,16 @@ impl Search {
     }
 
     /// The utilities of each pair, or the reason why `scores` cannot end this generation.
-    pub fn utilities(&self, scores: &Scores) -> Result<Vec<[f64; 2]>> {
+    pub(super) fn utilities(&self, scores: &Scores) -> Result<Vec<[f64; 2]>> {
         Ok(self.samples.utilities(&*self.method.selection, scores)?.as_chunks().0.to_vec())
     }
 
     /// For each parameter, the sum over the pairs of `weight × term(offset)`.
-    pub fn sum_over_pairs(&self, weights: &[f32], term: impl Fn(f32) -> f32 + Copy) -> Vec<f32> {
+    pub(super) fn sum_over_pairs(
+        &self,
+        weights: &[f32],
+        term: impl Fn(f32) -> f32 + Copy,
+    ) -> Vec<f32> {
         let (level, center) = (SimdLevel::best(), &self.progress.center);
         let mut sums = vec![0.0; center.len()];
         for (stretch, sums) in sums.chunks_mut(STRETCH).enumerate() {
@@ -193,7 +197,7 @@ impl Search {
     }
 
     /// Ends the generation, after `steps` steps of the run, with a step of the center.
-    pub fn advance(&mut self, utilities: &[[f64; 2]], steps: u64) {
+    pub(super) fn advance(&mut self, utilities: &[[f64; 2]], steps: u64) {
         // Pairs may differ from each other only through their episodes. If none is split, the
         // gradient is zero, and the step rule would blow weight decay up into a full step.
         if utilities.iter().any(|[plus, minus]| plus != minus) {
@@ -232,7 +236,7 @@ impl Search {
         }
     }
 
-    pub fn recommend(&self) -> Option<Arc<Weights>> {
+    pub(super) fn recommend(&self) -> Option<Arc<Weights>> {
         let genome = match (self.method.challenger, self.method.noise) {
             (Challenger::BestSample, Noise::Shared) => return None,
             // With noise per behavior, no sample has been scored on all of them.
@@ -242,11 +246,11 @@ impl Search {
         Some(Arc::new(genome.clone().into()))
     }
 
-    pub fn save(&self) -> Result<State> {
+    pub(super) fn save(&self) -> Result<State> {
         State::encode(&self.progress)
     }
 
-    pub fn restore(&mut self, state: &State) -> Result<()> {
+    pub(super) fn restore(&mut self, state: &State) -> Result<()> {
         let saved: Progress = state.decode()?;
         for (what, values) in [
             ("center", &saved.center),

@@ -28,7 +28,7 @@ pub(super) struct Samples {
 }
 
 impl Samples {
-    pub fn new(problem: &Problem<Weights>, count: usize, dimension: usize) -> Result<Self> {
+    pub(super) fn new(problem: &Problem<Weights>, count: usize, dimension: usize) -> Result<Self> {
         if (count as u64).saturating_mul(dimension as u64) > MAX_VALUES {
             return Err(Error::usage(format!(
                 "{count} candidates of {dimension} parameters need more than 16 GiB: \
@@ -45,7 +45,7 @@ impl Samples {
 
     /// Numbers the candidates of `generation`, in seed groups of `group_size`. Gives the seed of
     /// their noise, and their genomes to be overwritten.
-    pub fn renew(&mut self, generation: u64, group_size: u64) -> (Seed, Vec<&mut [f32]>) {
+    pub(super) fn renew(&mut self, generation: u64, group_size: u64) -> (Seed, Vec<&mut [f32]>) {
         self.pending = true;
         let first_id = generation.wrapping_mul(self.candidates.len() as u64);
         let genomes = self.candidates.iter_mut().zip(0..).map(|(candidate, index)| {
@@ -57,12 +57,12 @@ impl Samples {
         (self.seed.at(generation), genomes.collect())
     }
 
-    pub fn genome(&self, candidate: usize) -> &[f32] {
+    pub(super) fn genome(&self, candidate: usize) -> &[f32] {
         self.candidates[candidate].genome.as_slice().expect(CONTIGUOUS)
     }
 
     /// The candidates' utilities. All that can go wrong in a `tell` goes wrong here.
-    pub fn utilities(&self, selection: &dyn Selection, scores: &Scores) -> Result<Vec<f64>> {
+    pub(super) fn utilities(&self, selection: &dyn Selection, scores: &Scores) -> Result<Vec<f64>> {
         if !self.pending {
             return Err(Error::usage("`tell` needs the candidates of an `ask` before it"));
         }

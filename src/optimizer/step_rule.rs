@@ -42,7 +42,7 @@ pub(super) struct Momentum {
 }
 
 impl Momentum {
-    pub fn at_rest(dimension: usize) -> Self {
+    pub(super) fn at_rest(dimension: usize) -> Self {
         Self { updates: 0, first: vec![0.0; dimension], second: vec![0.0; dimension] }
     }
 }

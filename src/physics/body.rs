@@ -122,7 +122,7 @@ pub(super) struct Place(pub Option<String>);
 
 impl Place {
     /// For `map_err`: says which part an error is about.
-    pub fn blame(&self, kind: &str, name: &str) -> impl Fn(Error) -> Error {
+    pub(super) fn blame(&self, kind: &str, name: &str) -> impl Fn(Error) -> Error {
         move |error| match &self.0 {
             Some(place) => Error::format(place, error),
             None => Error::usage(format!("{kind} `{name}`: {error}")),

@@ -166,16 +166,16 @@ impl Model {
 }
 
 impl Description {
-    pub fn joints(&self) -> impl Iterator<Item = &Joint> {
+    pub(super) fn joints(&self) -> impl Iterator<Item = &Joint> {
         self.bodies.iter().flat_map(|body| &body.joints)
     }
 
-    pub fn has_free_root(&self) -> bool {
+    pub(super) fn has_free_root(&self) -> bool {
         self.bodies[0].joints.iter().any(|joint| joint.kind == JointKind::Free)
     }
 
     /// The positions with a free root where it is described, and each other joint at `position`.
-    pub fn positions(&self, position: fn(&Joint) -> f64) -> Vec<f64> {
+    pub(super) fn positions(&self, position: fn(&Joint) -> f64) -> Vec<f64> {
         let root = &self.bodies[0];
         let of_joint = |joint: &Joint| match joint.kind {
             JointKind::Free => [&root.position[..], &root.orientation.quaternion()].concat(),
@@ -185,7 +185,7 @@ impl Description {
     }
 
     /// The index of the hinge or slide that has this name.
-    pub fn find_joint(&self, name: &str) -> Result<usize> {
+    pub(super) fn find_joint(&self, name: &str) -> Result<usize> {
         let matches = |joint: &Joint| joint.name == name && joint.kind != JointKind::Free;
         (self.joints().position(matches).filter(|_| !name.is_empty()))
             .ok_or_else(|| Error::usage(format!("there is no hinge or slide named `{name}`")))

@@ -46,12 +46,12 @@ impl Mul for Pose {
 
 impl Description {
     /// Each body's pose in the world with every joint at its reference.
-    pub fn described_poses(&self) -> Vec<Pose> {
+    pub(super) fn described_poses(&self) -> Vec<Pose> {
         self.poses(&self.positions(|joint| joint.reference))
     }
 
     /// Each body's pose in the world.
-    pub fn poses(&self, positions: &[f64]) -> Vec<Pose> {
+    pub(super) fn poses(&self, positions: &[f64]) -> Vec<Pose> {
         let mut positions = positions.iter().copied();
         let mut next = || positions.next().expect("every joint has its positions");
         let mut poses: Vec<Pose> = Vec::with_capacity(self.bodies.len());

@@ -24,7 +24,7 @@ impl From<[f64; 3]> for Vector<Double> {
 }
 
 impl<T> Vector<T> {
-    pub fn rounded(values: [f64; 3], round: fn(f64) -> T) -> Self {
+    pub(crate) fn rounded(values: [f64; 3], round: fn(f64) -> T) -> Self {
         let [x, y, z] = values.map(round);
         Self { x, y, z }
     }
@@ -32,13 +32,13 @@ impl<T> Vector<T> {
 
 impl<R: Real> Vector<R> {
     #[inline(always)]
-    pub fn zero(cpu: R::Cpu) -> Self {
+    pub(crate) fn zero(cpu: R::Cpu) -> Self {
         let zero = R::splat(cpu, 0.0);
         Self { x: zero, y: zero, z: zero }
     }
 
     #[inline(always)]
-    pub fn broadcast(cpu: R::Cpu, constant: &Vector<R::Scalar>) -> Self {
+    pub(crate) fn broadcast(cpu: R::Cpu, constant: &Vector<R::Scalar>) -> Self {
         Self {
             x: R::broadcast(cpu, constant.x),
             y: R::broadcast(cpu, constant.y),
@@ -46,28 +46,28 @@ impl<R: Real> Vector<R> {
         }
     }
 
-    pub fn set_lane(&mut self, lane: usize, [x, y, z]: [f64; 3]) {
+    pub(crate) fn set_lane(&mut self, lane: usize, [x, y, z]: [f64; 3]) {
         self.x.set_lane(lane, x);
         self.y.set_lane(lane, y);
         self.z.set_lane(lane, z);
     }
 
-    pub fn lane(&self, lane: usize) -> [f64; 3] {
+    pub(crate) fn lane(&self, lane: usize) -> [f64; 3] {
         [self.x.lane(lane), self.y.lane(lane), self.z.lane(lane)]
     }
 
     #[inline(always)]
-    pub fn dot(self, other: Self) -> R {
+    pub(crate) fn dot(self, other: Self) -> R {
         self.z.mul_add(other.z, self.y.mul_add(other.y, self.x * other.x))
     }
 
     #[inline(always)]
-    pub fn length(self) -> R {
+    pub(crate) fn length(self) -> R {
         self.dot(self).sqrt()
     }
 
     #[inline(always)]
-    pub fn cross(self, other: Self) -> Self {
+    pub(crate) fn cross(self, other: Self) -> Self {
         Self {
             x: less_product(self.y * other.z, self.z, other.y),
             y: less_product(self.z * other.x, self.x, other.z),
@@ -77,7 +77,7 @@ impl<R: Real> Vector<R> {
 
     /// `self + a × b`.
     #[inline(always)]
-    pub fn plus_cross(self, a: Self, b: Self) -> Self {
+    pub(crate) fn plus_cross(self, a: Self, b: Self) -> Self {
         Self {
             x: a.y.mul_add(b.z, less_product(self.x, a.z, b.y)),
             y: a.z.mul_add(b.x, less_product(self.y, a.x, b.z)),
@@ -87,7 +87,7 @@ impl<R: Real> Vector<R> {
 
     /// `self + other factor`.
     #[inline(always)]
-    pub fn plus_scaled(self, other: Self, factor: R) -> Self {
+    pub(crate) fn plus_scaled(self, other: Self, factor: R) -> Self {
         Self {
             x: other.x.mul_add(factor, self.x),
             y: other.y.mul_add(factor, self.y),

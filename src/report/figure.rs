@@ -53,7 +53,7 @@ impl Figure {
     }
 
     /// What it shows.
-    pub fn title(&self) -> &str {
+    pub(super) fn title(&self) -> &str {
         &self.title
     }
 

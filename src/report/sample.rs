@@ -40,22 +40,22 @@ pub(super) struct Measure<'a> {
 }
 
 impl<'a> Measure<'a> {
-    pub const OVERALL: Self = Self { label: "overall", score: None };
+    pub(super) const OVERALL: Self = Self { label: "overall", score: None };
 
     /// The overall score unless there is only one, and then the first `limit` of `names`.
-    pub fn list(names: &'a [String], limit: usize) -> Vec<Self> {
+    pub(super) fn list(names: &'a [String], limit: usize) -> Vec<Self> {
         let single =
             names.iter().enumerate().map(|(score, label)| Self { label, score: Some(score) });
         (names.len() != 1).then_some(Self::OVERALL).into_iter().chain(single.take(limit)).collect()
     }
 
-    pub fn of(self, scores: &[f64]) -> f64 {
+    pub(super) fn of(self, scores: &[f64]) -> f64 {
         let single = |score: usize| scores.get(score).copied().unwrap_or(f64::NAN);
         self.score.map_or_else(|| mean(scores), single)
     }
 
     /// `threshold`, if this is one of the leading `behaviors` that it applies to.
-    pub fn threshold(self, threshold: Option<f64>, behaviors: usize) -> Option<f64> {
+    pub(super) fn threshold(self, threshold: Option<f64>, behaviors: usize) -> Option<f64> {
         threshold.filter(|_| self.score.is_some_and(|score| score < behaviors))
     }
 }

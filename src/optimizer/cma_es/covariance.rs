@@ -26,7 +26,7 @@ pub(super) enum Covariance {
 }
 
 impl Covariance {
-    pub fn identity(size: usize, separable: bool) -> Self {
+    pub(super) fn identity(size: usize, separable: bool) -> Self {
         if separable {
             return Self::Diagonal { variances: vec![1.0; size] };
         }
@@ -34,7 +34,7 @@ impl Covariance {
     }
 
     /// Turns rows of standard normal `noise` into rows of `steps` that have this covariance.
-    pub fn shape(&self, noise: &[f32], steps: &mut [f64]) {
+    pub(super) fn shape(&self, noise: &[f32], steps: &mut [f64]) {
         match self {
             Self::Full { factor, .. } => factor.multiply(SimdLevel::best(), noise, steps),
             Self::Diagonal { variances } => {
@@ -50,7 +50,7 @@ impl Covariance {
     }
 
     /// `self = keep × self + Σ weight × vector × vectorᵀ`.
-    pub fn update(&mut self, keep: f64, terms: &[(f64, &[f64])]) {
+    pub(super) fn update(&mut self, keep: f64, terms: &[(f64, &[f64])]) {
         match self {
             Self::Full { matrix, .. } => matrix.add_outer_products(SimdLevel::best(), keep, terms),
             Self::Diagonal { variances } => {
@@ -66,7 +66,7 @@ impl Covariance {
 
     /// Makes the updates so far count in [`shape`](Self::shape), and mends what rounding has
     /// broken. Gives the factor by which it has shrunk all steps, for sigma to make up.
-    pub fn refresh(&mut self) -> f64 {
+    pub(super) fn refresh(&mut self) -> f64 {
         let (largest, values) = match self {
             Self::Full { matrix, .. } => {
                 (matrix.diagonal().fold(0.0, f64::max), &mut matrix.values)
@@ -94,7 +94,7 @@ impl Covariance {
     }
 
     /// Checks that `saved` can take the place of `self`.
-    pub fn check_saved(&self, saved: &Self) -> Result<()> {
+    pub(super) fn check_saved(&self, saved: &Self) -> Result<()> {
         match (self, saved) {
             (Self::Full { matrix: own, .. }, Self::Full { matrix, factor }) => {
                 [matrix, factor].into_iter().try_for_each(|saved| {

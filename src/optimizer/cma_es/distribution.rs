@@ -34,7 +34,7 @@ pub(super) struct Sample<'a> {
 }
 
 impl Distribution {
-    pub fn new(mean: &[f32], sigma: f64, separable: bool) -> Self {
+    pub(super) fn new(mean: &[f32], sigma: f64, separable: bool) -> Self {
         Self {
             mean: mean.iter().map(|&value| value.into()).collect(),
             sigma,
@@ -46,7 +46,7 @@ impl Distribution {
     }
 
     /// Learns from a generation's samples, best first.
-    pub fn update(&mut self, rates: &Rates, ranked: &[Sample]) {
+    pub(super) fn update(&mut self, rates: &Rates, ranked: &[Sample]) {
         let Rates { mu_eff, c_sigma, d_sigma, c_c, c_1, c_mu, chi, .. } = *rates;
         let n = self.mean.len() as f64;
         self.updates = self.updates.saturating_add(1);
@@ -91,7 +91,7 @@ impl Distribution {
     }
 
     /// Checks that `saved` can take the place of `self`.
-    pub fn check_saved(&self, saved: &Self) -> Result<()> {
+    pub(super) fn check_saved(&self, saved: &Self) -> Result<()> {
         check_saved("center", self.mean.len(), &saved.mean)?;
         check_saved("sigma", 1, &[saved.sigma])?;
         check_saved("path of sigma", self.mean.len(), &saved.sigma_path)?;

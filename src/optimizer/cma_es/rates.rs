@@ -23,7 +23,7 @@ pub(super) struct Rates {
 }
 
 impl Rates {
-    pub fn new(dimension: usize, population: usize, separable: bool) -> Self {
+    pub(super) fn new(dimension: usize, population: usize, separable: bool) -> Self {
         let n = dimension as f64;
         let middle = (population + 1) as f64 / 2.0;
         let mut weights: Vec<_> =

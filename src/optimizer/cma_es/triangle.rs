@@ -34,18 +34,18 @@ fn position(row: usize, column: usize) -> usize {
 }
 
 impl Triangle {
-    pub fn identity(size: usize) -> Self {
+    pub(super) fn identity(size: usize) -> Self {
         let values = vec![0.0; tiles_before(size.div_ceil(TILE)) * TILE * TILE];
         let mut identity = Self { size, values };
         identity.map_diagonal(|_| 1.0);
         identity
     }
 
-    pub fn diagonal(&self) -> impl Iterator<Item = f64> {
+    pub(super) fn diagonal(&self) -> impl Iterator<Item = f64> {
         (0..self.size).map(|index| self.values[position(index, index)])
     }
 
-    pub fn map_diagonal(&mut self, change: impl Fn(f64) -> f64) {
+    pub(super) fn map_diagonal(&mut self, change: impl Fn(f64) -> f64) {
         for index in 0..self.size {
             let entry = &mut self.values[position(index, index)];
             *entry = change(*entry);
@@ -67,7 +67,7 @@ impl Triangle {
     }
 
     /// `outputs = inputs × self`, for a triangular `self`. Both hold rows of `size` values.
-    pub fn multiply(&self, level: SimdLevel, inputs: &[f32], outputs: &mut [f64]) {
+    pub(super) fn multiply(&self, level: SimdLevel, inputs: &[f32], outputs: &mut [f64]) {
         let size = self.size;
         let mut transposed = vec![[0.0; TILE]; inputs.len().div_ceil(TILE * size) * size];
         for (index, input) in inputs.chunks(size).enumerate() {
@@ -91,7 +91,12 @@ impl Triangle {
     }
 
     /// `self = keep × self + Σ weight × vector × vectorᵀ`, for a symmetric `self`.
-    pub fn add_outer_products(&mut self, level: SimdLevel, keep: f64, terms: &[(f64, &[f64])]) {
+    pub(super) fn add_outer_products(
+        &mut self,
+        level: SimdLevel,
+        keep: f64,
+        terms: &[(f64, &[f64])],
+    ) {
         let count = terms.len();
         let mut plain = vec![[0.0; TILE]; self.panel_count() * count];
         let mut weighted = plain.clone();
@@ -125,7 +130,7 @@ impl Triangle {
     /// Becomes the Cholesky factor U of `matrix` = UᵀU (Golub and Van Loan 2013, section 4.2.9).
     /// Gives `false`, and is left half done, if `matrix` is not safely positive definite.
     #[must_use]
-    pub fn factorize(&mut self, level: SimdLevel, matrix: &Self) -> bool {
+    pub(super) fn factorize(&mut self, level: SimdLevel, matrix: &Self) -> bool {
         level.vectorize(
             #[inline(always)]
             || {

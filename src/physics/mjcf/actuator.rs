@@ -37,7 +37,7 @@ impl Default for ActuatorSettings {
 
 impl ActuatorSettings {
     /// Overwrites the settings that `element` gives.
-    pub fn read(&mut self, element: Element) -> Result<()> {
+    pub(super) fn read(&mut self, element: Element) -> Result<()> {
         let is_motor = element.tag() == "motor";
         let is_general = element.tag() == "general";
         if !is_general {
@@ -68,7 +68,7 @@ impl ActuatorSettings {
     }
 
     /// The motor of an element of `<actuator>` that inherits these settings.
-    pub fn build(mut self, element: Element, compiler: &Compiler) -> Result<Motor> {
+    pub(super) fn build(mut self, element: Element, compiler: &Compiler) -> Result<Motor> {
         self.read(element)?;
         if !self.plain {
             let problem = "the only supported actuators are motors, without dynamics or feedback";

@@ -22,7 +22,7 @@ pub(super) struct Class {
 pub(super) struct Classes<'a>(HashMap<&'a str, Class>);
 
 impl<'a> Classes<'a> {
-    pub fn read(mujoco: Element<'a>, context: &mut Context) -> Result<Self> {
+    pub(super) fn read(mujoco: Element<'a>, context: &mut Context) -> Result<Self> {
         let mut classes = Self(HashMap::from([(MAIN, Class::default())]));
         for section in mujoco.children()?.filter(|section| section.tag() == "default") {
             if section.text("class").is_some_and(|name| name != MAIN) {
@@ -33,12 +33,12 @@ impl<'a> Classes<'a> {
         Ok(classes)
     }
 
-    pub fn main(&self) -> &Class {
+    pub(super) fn main(&self) -> &Class {
         &self.0[MAIN]
     }
 
     /// The class that `attribute` of `element` names, or else the inherited one.
-    pub fn of<'s>(
+    pub(super) fn of<'s>(
         &'s self,
         element: Element,
         attribute: &str,

@@ -21,7 +21,7 @@ pub(super) struct Source<'a> {
 
 impl<'a> Source<'a> {
     /// The parser does not recurse, and refuses a DTD, so it expands no entities.
-    pub fn parse(file: &'a str, text: &'a str) -> Result<Self> {
+    pub(super) fn parse(file: &'a str, text: &'a str) -> Result<Self> {
         if text.len() > Mjcf::MAX_BYTES {
             let problem = format!("the file is larger than {} bytes", Mjcf::MAX_BYTES);
             return Err(Error::format(file, problem));
@@ -50,7 +50,7 @@ impl<'a> Source<'a> {
         Ok(Self { file, document, line_ends })
     }
 
-    pub fn root(&'a self) -> Element<'a> {
+    pub(super) fn root(&'a self) -> Element<'a> {
         Element { source: self, node: self.document.root_element(), depth: 1 }
     }
 
@@ -68,23 +68,23 @@ pub(super) struct Element<'a> {
 }
 
 impl<'a> Element<'a> {
-    pub fn tag(self) -> &'a str {
+    pub(super) fn tag(self) -> &'a str {
         self.node.tag_name().name()
     }
 
-    pub fn line(self) -> usize {
+    pub(super) fn line(self) -> usize {
         self.source.line_at(self.node.range().start)
     }
 
     /// The only way down the tree, so no reader can recurse past the limit of depth.
-    pub fn children(self) -> Result<impl Iterator<Item = Self>> {
+    pub(super) fn children(self) -> Result<impl Iterator<Item = Self>> {
         self.check_count(self.depth, Mjcf::MAX_DEPTH, "levels of nested elements")?;
         let elements = self.node.children().filter(Node::is_element);
         Ok(elements.map(move |node| Self { node, depth: self.depth + 1, ..self }))
     }
 
     /// The children of all the sections that have this tag, which take no attributes.
-    pub fn contents_of(self, tag: &str) -> Result<Vec<Self>> {
+    pub(super) fn contents_of(self, tag: &str) -> Result<Vec<Self>> {
         let mut contents = Vec::new();
         for section in self.children()?.filter(|section| section.tag() == tag) {
             section.allow_only(&[])?;
@@ -94,7 +94,7 @@ impl<'a> Element<'a> {
     }
 
     /// As in MuJoCo, a blank attribute counts as absent.
-    pub fn attributes(self) -> impl Iterator<Item = Attribute<'a>> {
+    pub(super) fn attributes(self) -> impl Iterator<Item = Attribute<'a>> {
         let given = self.node.attributes().filter(|xml| !xml.value().trim().is_empty());
         given.map(move |xml| Attribute {
             element: self,
@@ -105,51 +105,51 @@ impl<'a> Element<'a> {
     }
 
     /// The attributes of an element that may have no children.
-    pub fn leaf_attributes(self) -> Result<impl Iterator<Item = Attribute<'a>>> {
+    pub(super) fn leaf_attributes(self) -> Result<impl Iterator<Item = Attribute<'a>>> {
         match self.children()?.next() {
             Some(child) => Err(child.unsupported()),
             None => Ok(self.attributes()),
         }
     }
 
-    pub fn attribute(self, name: &str) -> Option<Attribute<'a>> {
+    pub(super) fn attribute(self, name: &str) -> Option<Attribute<'a>> {
         self.attributes().find(|attribute| attribute.name == name)
     }
 
-    pub fn required(self, name: &str) -> Result<Attribute<'a>> {
+    pub(super) fn required(self, name: &str) -> Result<Attribute<'a>> {
         self.attribute(name).ok_or_else(|| self.error(format!("`{name}` is missing")))
     }
 
-    pub fn text(self, name: &str) -> Option<&'a str> {
+    pub(super) fn text(self, name: &str) -> Option<&'a str> {
         self.attribute(name).map(|attribute| attribute.text)
     }
 
-    pub fn name(self) -> &'a str {
+    pub(super) fn name(self) -> &'a str {
         self.text("name").unwrap_or_default()
     }
 
-    pub fn allow_only(self, names: &[&str]) -> Result<()> {
+    pub(super) fn allow_only(self, names: &[&str]) -> Result<()> {
         let other = self.attributes().find(|attribute| !names.contains(&attribute.name));
         other.map_or(Ok(()), |attribute| Err(attribute.unknown()))
     }
 
     /// Refuses this element if it brings the `count` of `what` over the limit.
-    pub fn check_count(self, count: usize, limit: usize, what: &str) -> Result<()> {
+    pub(super) fn check_count(self, count: usize, limit: usize, what: &str) -> Result<()> {
         (count <= limit)
             .then_some(())
             .ok_or_else(|| self.error(format!("more than {limit} {what}")))
     }
 
     /// Lets the builder's errors name this element.
-    pub fn place(self) -> Place {
+    pub(super) fn place(self) -> Place {
         Place(Some(format!("{}, {self}", self.source.file)))
     }
 
-    pub fn error(self, problem: impl Display) -> Error {
+    pub(super) fn error(self, problem: impl Display) -> Error {
         Error::format(format!("{}, {self}", self.source.file), problem)
     }
 
-    pub fn unsupported(self) -> Error {
+    pub(super) fn unsupported(self) -> Error {
         let parent = self.node.parent_element().map_or("", |parent| parent.tag_name().name());
         self.error(format!("this element is not supported in <{parent}>"))
     }
@@ -175,12 +175,12 @@ pub(super) struct Attribute<'a> {
 }
 
 impl Attribute<'_> {
-    pub fn line(self) -> usize {
+    pub(super) fn line(self) -> usize {
         self.element.source.line_at(self.offset)
     }
 
     /// Overwrites the first of `values`, and returns how many. The rest keep what they inherited.
-    pub fn leading_numbers(self, values: &mut [f64]) -> Result<usize> {
+    pub(super) fn leading_numbers(self, values: &mut [f64]) -> Result<usize> {
         let (mut count, most) = (0, values.len());
         for word in self.text.split_whitespace() {
             let number = word.parse().ok().filter(|number: &f64| number.is_finite());
@@ -194,7 +194,7 @@ impl Attribute<'_> {
         Ok(count)
     }
 
-    pub fn numbers<const N: usize>(self) -> Result<[f64; N]> {
+    pub(super) fn numbers<const N: usize>(self) -> Result<[f64; N]> {
         let mut values = [0.0; N];
         match self.leading_numbers(&mut values)? {
             count if count == N => Ok(values),
@@ -202,22 +202,22 @@ impl Attribute<'_> {
         }
     }
 
-    pub fn number(self) -> Result<f64> {
+    pub(super) fn number(self) -> Result<f64> {
         Ok(self.numbers::<1>()?[0])
     }
 
     /// The first of up to `N` numbers.
-    pub fn first_of<const N: usize>(self) -> Result<f64> {
+    pub(super) fn first_of<const N: usize>(self) -> Result<f64> {
         let mut values = [0.0; N];
         self.leading_numbers(&mut values)?;
         Ok(values[0])
     }
 
-    pub fn integer(self) -> Result<i32> {
+    pub(super) fn integer(self) -> Result<i32> {
         self.text.trim().parse().map_err(|_| self.error("expected a whole number"))
     }
 
-    pub fn keyword<T: Copy>(self, choices: &[(&str, T)]) -> Result<T> {
+    pub(super) fn keyword<T: Copy>(self, choices: &[(&str, T)]) -> Result<T> {
         let choice = choices.iter().find(|(word, _)| *word == self.text.trim());
         choice.map(|&(_, value)| value).ok_or_else(|| {
             let words: Vec<_> = choices.iter().map(|&(word, _)| word).collect();
@@ -225,27 +225,27 @@ impl Attribute<'_> {
         })
     }
 
-    pub fn boolean(self) -> Result<bool> {
+    pub(super) fn boolean(self) -> Result<bool> {
         self.keyword(&[("true", true), ("false", false)])
     }
 
     /// `None` stands for `auto`.
-    pub fn boolean_or_auto(self) -> Result<Option<bool>> {
+    pub(super) fn boolean_or_auto(self) -> Result<Option<bool>> {
         self.keyword(&[("true", Some(true)), ("false", Some(false)), ("auto", None)])
     }
 
     /// Refuses any value but the one that turns an unsupported `feature` off: `off`, or zeros.
-    pub fn require(self, off: &str, feature: &str) -> Result<()> {
+    pub(super) fn require(self, off: &str, feature: &str) -> Result<()> {
         let is_off = |word: &str| word == off || (off == "0" && word.parse() == Ok(0.0));
         (self.text.split_whitespace().all(is_off).then_some(()))
             .ok_or_else(|| self.error(format!("{feature} is not supported")))
     }
 
-    pub fn error(self, problem: impl Display) -> Error {
+    pub(super) fn error(self, problem: impl Display) -> Error {
         Error::format(format!("{}, {self}", self.element.source.file), problem)
     }
 
-    pub fn unknown(self) -> Error {
+    pub(super) fn unknown(self) -> Error {
         self.error("this attribute is unknown or not supported")
     }
 }

@@ -42,11 +42,11 @@ pub(super) struct Surface {
 }
 
 impl Surface {
-    pub fn can_collide(self) -> bool {
+    pub(super) fn can_collide(self) -> bool {
         self.contact_type | self.affinity != 0
     }
 
-    pub fn collides_with(self, other: Self) -> bool {
+    pub(super) fn collides_with(self, other: Self) -> bool {
         (self.contact_type & other.affinity) | (other.contact_type & self.affinity) != 0
     }
 
@@ -106,7 +106,7 @@ impl Default for GeomSettings {
 
 impl GeomSettings {
     /// Overwrites the settings that `element` gives.
-    pub fn read(&mut self, element: Element, context: &mut Context) -> Result<()> {
+    pub(super) fn read(&mut self, element: Element, context: &mut Context) -> Result<()> {
         for attribute in element.leaf_attributes()? {
             match attribute.name {
                 "type" => self.shape = attribute.keyword(&SHAPES)?,
@@ -141,14 +141,14 @@ impl GeomSettings {
     }
 
     /// The height of a level plane that faces up. Any other geom has none.
-    pub fn floor_height(&self) -> Option<f64> {
+    pub(super) fn floor_height(&self) -> Option<f64> {
         let [x, y, z] = self.orientation.rotation().apply([0.0, 0.0, 1.0]);
         let level = x.abs().max(y.abs()) < 1e-9 && z > 0.0;
         (self.shape == Shape::Plane && level).then_some(self.position[2])
     }
 
     /// Whether the geom adds mass to a body that takes its mass from its geoms.
-    pub fn has_mass(&self, compiler: &Compiler) -> bool {
+    pub(super) fn has_mass(&self, compiler: &Compiler) -> bool {
         self.mass.unwrap_or(self.density) != 0.0
             && compiler.inertia_groups.contains(&self.group.into())
     }
@@ -156,7 +156,7 @@ impl GeomSettings {
     /// The geom, or nothing if it is only for looks and has a shape that the engine lacks.
     ///
     /// `floor` is given if the geom moves and there is a floor.
-    pub fn build(
+    pub(super) fn build(
         &self,
         element: Element,
         has_mass: bool,

@@ -40,7 +40,7 @@ impl Default for JointSettings {
 
 impl JointSettings {
     /// Overwrites the settings that `element` gives.
-    pub fn read(&mut self, element: Element, context: &mut Context) -> Result<()> {
+    pub(super) fn read(&mut self, element: Element, context: &mut Context) -> Result<()> {
         use JointKind::{Free, Hinge, Slide};
         for attribute in element.leaf_attributes()? {
             match attribute.name {
@@ -74,7 +74,7 @@ impl JointSettings {
     }
 
     /// The joint of a `<joint>` that inherits these settings.
-    pub fn build(mut self, element: Element, context: &mut Context) -> Result<Joint> {
+    pub(super) fn build(mut self, element: Element, context: &mut Context) -> Result<Joint> {
         self.read(element, context)?;
         let (mut joint, unit) = match self.kind {
             JointKind::Free => (Joint::free(element.name()), None),

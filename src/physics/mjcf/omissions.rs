@@ -36,11 +36,11 @@ impl Reason {
 pub(super) struct Omissions(BTreeMap<(Reason, String), (usize, String)>);
 
 impl Omissions {
-    pub fn attribute(&mut self, attribute: Attribute, reason: Reason) {
+    pub(super) fn attribute(&mut self, attribute: Attribute, reason: Reason) {
         self.add(attribute.name, attribute.line(), attribute, reason);
     }
 
-    pub fn element(&mut self, element: Element, reason: Reason) {
+    pub(super) fn element(&mut self, element: Element, reason: Reason) {
         self.add("", element.line(), element, reason);
     }
 
@@ -50,7 +50,7 @@ impl Omissions {
     }
 
     /// In the order of the file.
-    pub fn into_lines(self) -> Vec<String> {
+    pub(super) fn into_lines(self) -> Vec<String> {
         let mut entries: Vec<_> = self.0.into_values().collect();
         entries.sort();
         entries.into_iter().map(|(_, text)| text).collect()

@@ -17,7 +17,7 @@ pub(super) struct Orientation {
 
 impl Orientation {
     /// Takes the attribute that an element's own `match` has left, and refuses an unknown one.
-    pub fn read(&mut self, attribute: Attribute, compiler: &Compiler) -> Result<()> {
+    pub(super) fn read(&mut self, attribute: Attribute, compiler: &Compiler) -> Result<()> {
         let rotation = match attribute.name {
             "quat" => Rotation::from_quaternion(attribute.numbers()?),
             "axisangle" => {
@@ -41,7 +41,7 @@ impl Orientation {
         Ok(())
     }
 
-    pub fn rotation(self) -> Rotation {
+    pub(super) fn rotation(self) -> Rotation {
         self.other.unwrap_or(self.quaternion)
     }
 }

@@ -36,7 +36,7 @@ impl Default for Compiler {
 }
 
 impl Compiler {
-    pub fn read(&mut self, element: Element, omissions: &mut Omissions) -> Result<()> {
+    pub(super) fn read(&mut self, element: Element, omissions: &mut Omissions) -> Result<()> {
         for attribute in element.attributes() {
             match attribute.name {
                 "angle" => {
@@ -85,7 +85,7 @@ pub(super) struct Limit {
 
 impl Limit {
     /// The range, if it is in force. `name` is its attribute.
-    pub fn get(
+    pub(super) fn get(
         self,
         name: &str,
         element: Element,
@@ -121,7 +121,7 @@ impl Default for Options {
 }
 
 impl Options {
-    pub fn read(&mut self, element: Element, omissions: &mut Omissions) -> Result<()> {
+    pub(super) fn read(&mut self, element: Element, omissions: &mut Omissions) -> Result<()> {
         for attribute in element.attributes() {
             match attribute.name {
                 "timestep" => {
@@ -149,7 +149,7 @@ impl Options {
         Ok(())
     }
 
-    pub fn apply(self, builder: ModelBuilder) -> ModelBuilder {
+    pub(super) fn apply(self, builder: ModelBuilder) -> ModelBuilder {
         builder.time_step(self.time_step).gravity(self.gravity)
     }
 }

@@ -35,14 +35,14 @@ pub(super) struct Axis {
 
 impl Axis {
     /// An axis that holds all finite `values`, with a margin on both sides.
-    pub fn around(label: &str, values: impl IntoIterator<Item = f64>) -> Self {
+    pub(super) fn around(label: &str, values: impl IntoIterator<Item = f64>) -> Self {
         let [low, high] = Self::between("", range(values).unwrap_or([0.0, 1.0])).ends;
         let margin = 0.05 * (high - low);
         Self::between(label, [low - margin, high + margin])
     }
 
     /// An axis from `low` to `high`, widened if those are too close to tell apart.
-    pub fn between(label: &str, ends: [f64; 2]) -> Self {
+    pub(super) fn between(label: &str, ends: [f64; 2]) -> Self {
         // The bounds keep differences finite and steps above zero.
         let [mut low, mut high] = ends.map(|end| end.clamp(-1e300, 1e300));
         let size = low.abs().max(high.abs());
@@ -58,13 +58,13 @@ impl Axis {
     }
 
     /// An axis with the first name at the top, where name `i` stands at value `i`.
-    pub fn of_names(names: impl Iterator<Item = String>) -> Self {
+    pub(super) fn of_names(names: impl Iterator<Item = String>) -> Self {
         let ticks: Vec<_> = names.enumerate().map(|(index, name)| (index as f64, name)).collect();
         Self { label: String::new(), ends: [ticks.len().max(1) as f64 - 0.5, -0.5], ticks }
     }
 
     /// How far along the axis `value` lies, from 0 to 1.
-    pub fn share(&self, value: f64) -> f64 {
+    pub(super) fn share(&self, value: f64) -> f64 {
         ((value - self.ends[0]) / (self.ends[1] - self.ends[0])).clamp(0.0, 1.0)
     }
 }

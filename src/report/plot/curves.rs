@@ -55,7 +55,11 @@ impl Curves {
     }
 
     /// Adds a thin line, for a noisy quantity that should not hide the others.
-    pub fn thin_line(self, name: &str, points: impl IntoIterator<Item = [f64; 2]>) -> Self {
+    pub(in crate::report) fn thin_line(
+        self,
+        name: &str,
+        points: impl IntoIterator<Item = [f64; 2]>,
+    ) -> Self {
         let mut curves = self.line(name, points);
         curves.curves.last_mut().expect("a line was just added").width = 0.7;
         curves
@@ -83,7 +87,7 @@ impl Curves {
     }
 
     /// Makes the vertical axis reach at least from `low` to `high`.
-    pub fn spanning(self, low: f64, high: f64) -> Self {
+    pub(in crate::report) fn spanning(self, low: f64, high: f64) -> Self {
         Self { span: vec![low, high], ..self }
     }
 

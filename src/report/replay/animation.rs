@@ -23,12 +23,12 @@ pub(super) struct Mark {
 }
 
 impl Mark {
-    pub fn line(points: Vec<Pixel>, width: f64) -> Self {
+    pub(super) fn line(points: Vec<Pixel>, width: f64) -> Self {
         Self { points, width, ..Self::default() }
     }
 
     /// Path data in whole pixels. Steps between points are shorter to write than the points.
-    pub fn data(&self) -> String {
+    pub(super) fn data(&self) -> String {
         let (mut data, mut last) = (String::new(), [0, 0]);
         for (index, point) in self.points.iter().enumerate() {
             let point = point.map(|value| value.round() as i64);
@@ -75,7 +75,7 @@ pub(super) struct Clock {
 
 impl Clock {
     /// The attributes of an animation through values at frames, which holds the last value.
-    pub fn keys(&self, keys: &[(usize, String)]) -> String {
+    pub(super) fn keys(&self, keys: &[(usize, String)]) -> String {
         let (mut times, mut values) = (String::new(), String::new());
         for (frame, value) in keys {
             let time = format!("{:.4}", self.times[*frame]);
@@ -91,7 +91,7 @@ impl Clock {
     }
 
     /// An attribute that changes linearly between values at frames. A frame named twice is a jump.
-    pub fn animate(&self, name: &str, keys: Vec<(usize, String)>) -> Animated {
+    pub(super) fn animate(&self, name: &str, keys: Vec<(usize, String)>) -> Animated {
         self.animate_as(name, "", keys)
     }
 
@@ -112,7 +112,7 @@ impl Clock {
     }
 
     /// A plain line that takes its color from the group around it.
-    pub fn line(&self, track: &Track, tolerance: f64) -> String {
+    pub(super) fn line(&self, track: &Track, tolerance: f64) -> String {
         let runs = self.runs(&[(0..self.times.len(), track)]);
         let (data, width) = (self.data(&runs, tolerance), self.width(&runs, 0.0));
         format!(
@@ -122,7 +122,7 @@ impl Clock {
     }
 
     /// A colored shape with an outline: a wider line first, and the same path again over it.
-    pub fn solid(&self, slot: &Slot) -> String {
+    pub(super) fn solid(&self, slot: &Slot) -> String {
         let runs = self.runs(slot);
         let data = self.data(&runs, 0.8);
         let (outer, inner) = (self.width(&runs, 1.5), self.width(&runs, -1.5));
@@ -169,7 +169,7 @@ impl Clock {
     }
 
     /// The indices of `frames` between which `error`, given the share of the way, stays small.
-    pub fn key_frames(
+    pub(super) fn key_frames(
         &self,
         frames: &[usize],
         tolerance: f64,

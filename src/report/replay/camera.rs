@@ -79,7 +79,7 @@ pub(super) struct Framing {
 }
 
 impl Framing {
-    pub fn new(view: View, frames: &[&Frame]) -> Self {
+    pub(super) fn new(view: View, frames: &[&Frame]) -> Self {
         let around = |frame: &Frame, wanted: fn(Role) -> bool| {
             let shapes = frame.shapes.iter().filter(|(_, role)| wanted(*role));
             union(shapes.filter_map(|(shape, _)| bounds(shape)))
@@ -158,7 +158,7 @@ pub(super) struct Camera {
 
 impl Camera {
     /// A camera that follows the mean of the agent's position over `window` frames either way.
-    pub fn new(framing: Framing, frames: &[&Frame], window: usize) -> Self {
+    pub(super) fn new(framing: Framing, frames: &[&Frame], window: usize) -> Self {
         let mut last = frames.iter().find_map(|frame| tracked(frame)).unwrap_or(framing.center);
         let path = frames.iter().map(|frame| {
             last = tracked(frame).unwrap_or(last);
@@ -177,7 +177,7 @@ impl Camera {
         Self { framing, focus: focus.collect() }
     }
 
-    pub fn is_flat(&self) -> bool {
+    pub(super) fn is_flat(&self) -> bool {
         self.framing.view != View::Perspective
     }
 
@@ -188,17 +188,17 @@ impl Camera {
     }
 
     /// How far behind the focus a point lies.
-    pub fn depth(&self, frame: usize, point: Vector) -> f64 {
+    pub(super) fn depth(&self, frame: usize, point: Vector) -> f64 {
         self.offset(frame, point)[2]
     }
 
     /// Pixels per unit of length at a point. What comes too close to the lens stops growing.
-    pub fn scale_at(&self, frame: usize, point: Vector) -> f64 {
+    pub(super) fn scale_at(&self, frame: usize, point: Vector) -> f64 {
         let nearness = 1.0 + self.depth(frame, point) / (DISTANCE * self.framing.reach);
         self.framing.scale / if self.is_flat() { 1.0 } else { nearness.max(0.2) }
     }
 
-    pub fn project(&self, frame: usize, point: Vector) -> Pixel {
+    pub(super) fn project(&self, frame: usize, point: Vector) -> Pixel {
         let ([right, up, _], scale) = (self.offset(frame, point), self.scale_at(frame, point));
         let pixel = [WIDTH / 2.0 + scale * right, self.framing.height / 2.0 - scale * up];
         // Browsers draw in single precision.
@@ -206,14 +206,14 @@ impl Camera {
     }
 
     /// The direction in which the camera sees a point.
-    pub fn line_of_sight(&self, frame: usize, point: Vector) -> Vector {
+    pub(super) fn line_of_sight(&self, frame: usize, point: Vector) -> Vector {
         let forward = self.framing.axes()[2];
         let eye = add(self.focus[frame], -DISTANCE * self.framing.reach, forward);
         if self.is_flat() { forward } else { add(point, -1.0, eye) }
     }
 
     /// How far a flat view's picture is moved in a frame.
-    pub fn pan(&self, frame: usize) -> Pixel {
+    pub(super) fn pan(&self, frame: usize) -> Pixel {
         let [x, y] = self.project(frame, self.focus[frame]);
         [WIDTH / 2.0 - x, self.framing.height / 2.0 - y]
     }

@@ -62,7 +62,7 @@ impl Scene<'_> {
     }
 
     /// The elements of a flat view: those below the agent's trail, and those above it.
-    pub fn flat(&self) -> [String; 2] {
+    pub(super) fn flat(&self) -> [String; 2] {
         let all = 0..self.frames.len();
         let mut layers = [String::new(), String::new()];
         let mut tracks = self.tracks();
@@ -76,7 +76,7 @@ impl Scene<'_> {
     }
 
     /// The elements of a perspective view, which is sorted by depth anew every `stretch` frames.
-    pub fn in_perspective(&self, stretch: usize) -> String {
+    pub(super) fn in_perspective(&self, stretch: usize) -> String {
         let (tracks, nothing) = (self.tracks(), Track::new());
         let mut slots: Vec<Vec<(Range<usize>, &Track)>> = Vec::new();
         for start in (0..self.frames.len()).step_by(stretch) {
@@ -100,7 +100,7 @@ impl Scene<'_> {
     }
 
     /// The shadows that a light straight above casts on the ground.
-    pub fn shadows(&self) -> String {
+    pub(super) fn shadows(&self) -> String {
         let shadow = |frame: usize, index: usize| {
             let (shape, _, middle) = self.shape(frame, index)?;
             let (points, radius) = match *shape {

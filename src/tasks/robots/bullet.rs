@@ -109,11 +109,15 @@ pub(super) struct Task<B> {
 }
 
 impl<B: Robot> Task<B> {
-    pub fn standard() -> Self {
+    pub(super) fn standard() -> Self {
         Self::new(Reward::Standard, Vec::new())
     }
 
-    pub fn with_cue(reward: Reward, behaviors: Vec<Behavior>, success_threshold: f64) -> Self {
+    pub(super) fn with_cue(
+        reward: Reward,
+        behaviors: Vec<Behavior>,
+        success_threshold: f64,
+    ) -> Self {
         let task = Self::new(reward, behaviors);
         let names = task.behaviors.iter().map(|behavior| &behavior.name);
         let spec = task.spec.behaviors(names).max_steps(500).success_threshold(success_threshold);

@@ -35,7 +35,7 @@ struct Foot<R> {
 
 impl<R: Real, S: Space> Herd<R, S> {
     /// `feet` are indices of bodies.
-    pub fn new(cpu: R::Cpu, model: &Model, feet: &[usize]) -> Self {
+    pub(super) fn new(cpu: R::Cpu, model: &Model, feet: &[usize]) -> Self {
         let (engine, zero) = (Engine::new(cpu, model), R::splat(cpu, 0.0));
         let foot = |&body| Foot { slots: engine.slots_of(body), steps_down: zero };
         Self {
@@ -50,7 +50,7 @@ impl<R: Real, S: Space> Herd<R, S> {
     }
 
     /// Puts `lane` in the start pose, with its last joints each drawn from one of `intervals`.
-    pub fn reset(&mut self, lane: usize, seed: Seed, intervals: &[[f64; 2]]) {
+    pub(super) fn reset(&mut self, lane: usize, seed: Seed, intervals: &[[f64; 2]]) {
         let mut generator = seed.generator();
         let first = self.scattered.len() - intervals.len();
         for (position, [low, high]) in self.scattered[first..].iter_mut().zip(intervals) {
@@ -64,14 +64,14 @@ impl<R: Real, S: Space> Herd<R, S> {
     }
 
     #[inline(always)]
-    pub fn load_actions(&mut self, actions: &[Lanes]) {
+    pub(super) fn load_actions(&mut self, actions: &[Lanes]) {
         for (action, lanes) in self.actions.iter_mut().zip(actions) {
             *action = R::load(self.engine.cpu, lanes);
         }
     }
 
     /// Runs the engine for one control step, and returns how far its origin was moved after it.
-    pub fn advance(&mut self, live: LaneSet, substeps: usize) -> Vector<R> {
+    pub(super) fn advance(&mut self, live: LaneSet, substeps: usize) -> Vector<R> {
         self.engine.step(live, substeps);
         vectorized!(self.engine.cpu, {
             self.steps = self.steps + 1.0;
@@ -89,20 +89,20 @@ impl<R: Real, S: Space> Herd<R, S> {
 
     /// 1 where a foot touched the ground in the last substep, and else 0.
     #[inline(always)]
-    pub fn is_down(&self, foot: usize) -> R {
+    pub(super) fn is_down(&self, foot: usize) -> R {
         let cpu = self.engine.cpu;
         let down = Mask::from_set(cpu, self.engine.touching(self.feet[foot].slots.clone()));
         R::select(down, R::splat(cpu, 1.0), R::splat(cpu, 0.0))
     }
 
     /// Writes [`FOOT_CONTACT`].
-    pub fn measure_feet(&self, lane: usize, values: &mut [f64]) {
+    pub(super) fn measure_feet(&self, lane: usize, values: &mut [f64]) {
         for (value, foot) in values.iter_mut().zip(&self.feet) {
             *value = foot.steps_down.lane(lane) / self.steps.lane(lane).max(1.0);
         }
     }
 
-    pub fn draw(&self, lane: usize, frame: &mut Frame) {
+    pub(super) fn draw(&self, lane: usize, frame: &mut Frame) {
         let engine = &self.engine;
         let touches = |body| engine.touching(engine.slots_of(body)).contains(lane);
         engine.skeleton.model.draw(
@@ -122,12 +122,12 @@ pub(super) struct Span<R: Real> {
 }
 
 impl<R: Real> Span<R> {
-    pub fn new([low, high]: [f64; 2]) -> Self {
+    pub(super) fn new([low, high]: [f64; 2]) -> Self {
         Self { middle: R::scalar((low + high) / 2.0), per_unit: R::scalar(2.0 / (high - low)) }
     }
 
     #[inline(always)]
-    pub fn map(self, position: R) -> R {
+    pub(super) fn map(self, position: R) -> R {
         let cpu = position.cpu();
         (position - R::broadcast(cpu, self.middle)) * R::broadcast(cpu, self.per_unit)
     }

@@ -63,7 +63,7 @@ struct Root<R> {
 }
 
 impl<R: Real, S: Space> Striders<R, S> {
-    pub fn new(cpu: R::Cpu, task: &Task) -> Self {
+    pub(super) fn new(cpu: R::Cpu, task: &Task) -> Self {
         let herd = Herd::new(cpu, &task.model, &task.feet);
         let skeleton = &herd.engine.skeleton;
         let joints: Vec<_> = skeleton.joint_ranges().skip(root_link(skeleton)).collect();

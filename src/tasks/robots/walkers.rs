@@ -78,7 +78,7 @@ struct Reading<R: Real> {
 }
 
 impl<R: Real, B: Robot> Walkers<R, B> {
-    pub fn new(cpu: R::Cpu, task: &Task<B>) -> Self {
+    pub(super) fn new(cpu: R::Cpu, task: &Task<B>) -> Self {
         let (herd, zero) = (Herd::new(cpu, &task.model, B::FEET), R::splat(cpu, 0.0));
         let skeleton = &herd.engine.skeleton;
         let centers = (0..task.model.body_parents().len())
@@ -101,7 +101,12 @@ impl<R: Real, B: Robot> Walkers<R, B> {
     }
 
     /// Steps with the herd's actions, once its engine has them as controls.
-    pub fn advance(&mut self, live: LaneSet, observations: &mut [Lanes], step: &mut BatchStep) {
+    pub(super) fn advance(
+        &mut self,
+        live: LaneSet,
+        observations: &mut [Lanes],
+        step: &mut BatchStep,
+    ) {
         let shift = self.herd.advance(live, SUBSTEPS);
         vectorized!(self.herd.engine.cpu, {
             let now = self.observe(observations);
@@ -116,7 +121,7 @@ impl<R: Real, B: Robot> Walkers<R, B> {
 
     /// Writes the end of the observation, which does not depend on the step. Feet are seen late.
     #[inline(always)]
-    pub fn observe_feet_and_cue(&self, observations: &mut [Lanes]) {
+    pub(super) fn observe_feet_and_cue(&self, observations: &mut [Lanes]) {
         let (feet, cues) = observations[8 + 2 * self.spans.len()..].split_at_mut(B::FEET.len());
         for (foot, row) in feet.iter_mut().enumerate() {
             self.herd.is_down(foot).store(row);
