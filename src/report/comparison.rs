@@ -1,6 +1,6 @@
 //! Conditions compared by the scores of their runs.
 
-use super::sample::{MAX_PLOTTED_SCORES, Measure, Sample};
+use super::sample::{MAX_PLOTTED_SCORES, Metric, Sample};
 use super::statistics::{
     Alternative, bonferroni, bootstrap_interval, fisher_exact, mann_whitney, mean, quartiles,
     standard_deviation, welch,
@@ -83,19 +83,19 @@ impl Comparison {
 
     /// Each condition's overall scores, for statistics of your own.
     pub fn overall(&self) -> Vec<Sample> {
-        self.samples(Measure::OVERALL)
+        self.samples(Metric::OVERALL)
     }
 
     /// A row per run: its scores, and whether it is a success.
     pub fn runs(&self) -> Table {
-        let measures = Measure::list(&self.names, usize::MAX);
-        let scores = measures.iter().map(|&measure| measure.label);
+        let metrics = Metric::list(&self.names, usize::MAX);
+        let scores = metrics.iter().map(|&metric| metric.label);
         let success = self.threshold.map(|_| "Success");
         let columns = ["Condition", "Run"].into_iter().chain(scores).chain(success);
         let mut table = Table::new("Each run", columns);
         for group in &self.groups {
             for (run, scores) in &group.runs {
-                let values = measures.iter().map(|&measure| measure.of(scores).into());
+                let values = metrics.iter().map(|&metric| metric.of(scores).into());
                 let success = if self.is_success(scores) { "yes" } else { "no" };
                 let cells = [group.name.as_str().into(), (*run).into()].into_iter().chain(values);
                 table.row(cells.chain([success.into()]));
@@ -109,14 +109,14 @@ impl Comparison {
         let columns =
             ["Score", "Condition", "Runs", "Failed", "Mean", "SD", "95% from", "95% to", "Median"];
         let mut table = Table::new("Scores over runs", columns);
-        for measure in self.measures() {
-            for sample in self.samples(measure) {
+        for metric in self.metrics() {
+            for sample in self.samples(metric) {
                 let (values, runs) = (sample.finite(), sample.values.len());
                 let [low, high] = bootstrap_interval(&values, Seed(0));
                 let numbers =
                     [mean(&values), standard_deviation(&values), low, high, quartiles(&values)[1]];
                 let cells = [
-                    measure.label.into(),
+                    metric.label.into(),
                     sample.name.into(),
                     runs.into(),
                     (runs - values.len()).into(),
@@ -144,19 +144,19 @@ impl Comparison {
 
     /// A box plot of the overall score, and one of each score if there are several.
     pub fn box_plots(&self) -> Vec<Figure> {
-        let plot = |measure: Measure| {
-            let threshold = measure.threshold(self.threshold, self.behaviors);
-            let title = format!("Scores: {}", measure.label);
-            Figure::box_plot(&title, "Score", &self.samples(measure), threshold)
+        let plot = |metric: Metric| {
+            let threshold = metric.threshold(self.threshold, self.behaviors);
+            let title = format!("Scores: {}", metric.label);
+            Figure::box_plot(&title, "Score", &self.samples(metric), threshold)
         };
-        self.measures().into_iter().map(plot).collect()
+        self.metrics().into_iter().map(plot).collect()
     }
 
     /// Two-sided tests of each pair of conditions, in a table each for the overall score, for the
     /// successes and for the single scores. Bonferroni's correction counts the rows of a table.
     pub fn tests(&self) -> Vec<Table> {
-        let measures = self.measures();
-        let (overall, single) = measures.split_at(1);
+        let metrics = self.metrics();
+        let (overall, single) = metrics.split_at(1);
         let tables = [
             self.test_scores("Tests of the overall score", overall),
             self.test_successes(),
@@ -165,7 +165,7 @@ impl Comparison {
         tables.into_iter().filter(|table| !table.rows().is_empty()).collect()
     }
 
-    fn test_scores(&self, caption: &str, measures: &[Measure]) -> Table {
+    fn test_scores(&self, caption: &str, metrics: &[Metric]) -> Table {
         let columns = [
             "Score",
             "A",
@@ -179,16 +179,16 @@ impl Comparison {
             "Welch corrected",
         ];
         let mut table = Table::new(caption, columns);
-        let tests = measures.len() * pairs(&self.groups).count();
-        for &measure in measures {
-            for [a, b] in pairs(&self.samples(measure)) {
+        let tests = metrics.len() * pairs(&self.groups).count();
+        for &metric in metrics {
+            for [a, b] in pairs(&self.samples(metric)) {
                 let ranks = mann_whitney(&a.ranked(), &b.ranked(), Alternative::TwoSided);
                 let means = welch(&a.finite(), &b.finite(), Alternative::TwoSided);
                 let results =
                     [ranks, means].map(|test| [test.statistic, test.p, bonferroni(test.p, tests)]);
                 let difference = mean(&a.finite()) - mean(&b.finite());
                 let numbers = [difference].into_iter().chain(results.into_iter().flatten());
-                let names = [measure.label, &a.name, &b.name].map(Cell::from);
+                let names = [metric.label, &a.name, &b.name].map(Cell::from);
                 table.row(names.into_iter().chain(numbers.map(Cell::from)));
             }
         }
@@ -209,13 +209,13 @@ impl Comparison {
         table
     }
 
-    fn measures(&self) -> Vec<Measure<'_>> {
-        Measure::list(&self.names, MAX_PLOTTED_SCORES)
+    fn metrics(&self) -> Vec<Metric<'_>> {
+        Metric::list(&self.names, MAX_PLOTTED_SCORES)
     }
 
-    fn samples(&self, measure: Measure) -> Vec<Sample> {
+    fn samples(&self, metric: Metric) -> Vec<Sample> {
         let sample = |group: &Group| {
-            Sample::new(&group.name, group.runs.iter().map(|(_, scores)| measure.of(scores)))
+            Sample::new(&group.name, group.runs.iter().map(|(_, scores)| metric.of(scores)))
         };
         self.groups.iter().map(sample).collect()
     }

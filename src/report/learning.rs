@@ -1,6 +1,6 @@
 //! How a study's champions improved over their runs.
 
-use super::sample::{MAX_PLOTTED_SCORES, Measure};
+use super::sample::{MAX_PLOTTED_SCORES, Metric};
 use super::statistics::{Wait, mean, median_wait, share_done, standard_deviation};
 use super::study::shared_threshold;
 use super::{Cell, Curves, Document, Figure, Table};
@@ -51,19 +51,19 @@ impl<'a> Learning<'a> {
         let Some(first) = conditions.iter().flat_map(|condition| &condition.runs).next() else {
             return Vec::new();
         };
-        let measures = Measure::list(&first.score_names, MAX_PLOTTED_SCORES);
-        let points = (TOTAL_POINTS / (measures.len() * conditions.len())).clamp(20, 200);
-        let plot = |measure: Measure| {
-            let threshold = measure.threshold(shared_threshold(self.results), first.behaviors);
+        let metrics = Metric::list(&first.score_names, MAX_PLOTTED_SCORES);
+        let points = (TOTAL_POINTS / (metrics.len() * conditions.len())).clamp(20, 200);
+        let plot = |metric: Metric| {
+            let threshold = metric.threshold(shared_threshold(self.results), first.behaviors);
             let x_label = if self.by_generation { "Generation" } else { "Steps" };
             let mut curves =
                 Curves::new(x_label, "Champion's score (mean ± SD)").threshold(threshold);
             for condition in conditions {
-                curves = curves.band(&condition.name, self.band(&condition.runs, measure, points));
+                curves = curves.band(&condition.name, self.band(&condition.runs, metric, points));
             }
-            curves.figure(&format!("Learning: {}", measure.label))
+            curves.figure(&format!("Learning: {}", metric.label))
         };
-        measures.into_iter().map(plot).collect()
+        metrics.into_iter().map(plot).collect()
     }
 
     /// The share of each condition's runs that have succeeded, over the steps. Runs that ended
@@ -117,7 +117,7 @@ impl<'a> Learning<'a> {
     }
 
     /// Evenly spaced points of the mean curve, each with the edges of its band.
-    fn band(&self, runs: &[Summary], measure: Measure, points: usize) -> Vec<[f64; 4]> {
+    fn band(&self, runs: &[Summary], metric: Metric, points: usize) -> Vec<[f64; 4]> {
         let time = |at: &Generation| if self.by_generation { at.number } else { at.steps } as f64;
         let start = |run: &Summary| run.history.iter().find(|at| at.champion.is_some()).map(time);
         let start = runs.iter().map(|run| start(run).unwrap_or(f64::INFINITY)).fold(0.0, f64::max);
@@ -127,7 +127,7 @@ impl<'a> Learning<'a> {
             let now = (start + (end - start) * index as f64 / (points - 1) as f64).round();
             let scores = runs.iter().map(|run| {
                 let past = &run.history[..run.history.partition_point(|at| time(at) <= now)];
-                Some(measure.of(past.last()?.champion.as_ref()?))
+                Some(metric.of(past.last()?.champion.as_ref()?))
             });
             let scores = scores.collect::<Option<Vec<_>>>()?;
             let (mean, deviation) = (mean(&scores), standard_deviation(&scores));

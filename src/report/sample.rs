@@ -34,12 +34,12 @@ impl Sample {
 
 /// What is reported of a run: one of its scores, or their mean.
 #[derive(Clone, Copy)]
-pub(super) struct Measure<'a> {
+pub(super) struct Metric<'a> {
     pub label: &'a str,
     score: Option<usize>,
 }
 
-impl<'a> Measure<'a> {
+impl<'a> Metric<'a> {
     pub(super) const OVERALL: Self = Self { label: "overall", score: None };
 
     /// The overall score unless there is only one, and then the first `limit` of `names`.
