@@ -12,6 +12,14 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub type BoxError = Box<dyn std::error::Error + Send + Sync>;
 
 /// Why a call failed. The message names the cause.
+///
+/// ```
+/// use ethogram::Error;
+/// use ethogram::optimizer::OpenEs;
+///
+/// let refused = OpenEs::builder().pairs(0).build();
+/// assert!(matches!(refused, Err(Error::Setting { name, .. }) if name == "pairs"));
+/// ```
 #[derive(thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {

@@ -9,6 +9,40 @@ use crate::scene::Frame;
 ///
 /// Each lane keeps the contract of an [`Environment`]. Its bits depend neither on which lane it is,
 /// nor on the level, nor on what the other lanes hold, NaN included.
+///
+/// Return one from [`Environment::batch`]. This one loops over its lanes; [`lanes`](crate::lanes)
+/// shows how to compute on all of them at once.
+///
+/// ```
+/// use ethogram::environment::{BatchEnvironment, BatchStep, OneLane};
+/// use ethogram::lanes::{LaneSet, Lanes};
+/// use ethogram::{BoxError, Episode, Seed, Spec};
+///
+/// /// A point in each lane, which starts at 1 and earns more the closer it is to 0.
+/// #[derive(Default)]
+/// struct Points(Lanes);
+///
+/// impl BatchEnvironment for Points {
+///     fn reset(&mut self, lane: usize, _: &Episode, rows: &mut [Lanes]) -> Result<(), BoxError> {
+///         (self.0[lane], rows[0][lane]) = (1.0, 1.0);
+///         Ok(())
+///     }
+///
+///     fn step(&mut self, live: LaneSet, actions: &[Lanes], rows: &mut [Lanes], step: &mut BatchStep) {
+///         for lane in live.iter() {
+///             self.0[lane] += actions[0][lane].clamp(-0.5, 0.5);
+///             step.rewards[lane] = f64::from(1.0 - self.0[lane].abs());
+///         }
+///         rows[0] = self.0;
+///     }
+/// }
+///
+/// let episode = Episode { behavior: 0, trial: 0, seed: Seed(1), max_steps: 10 };
+/// let (mut world, mut observation) = (OneLane::default(), [0.0]);
+/// world.reset(&Spec::new("point", 1, 1), Box::new(Points::default()), &episode, &mut observation)?;
+/// assert_eq!(world.step(&[-1.0], &mut observation)?.reward, 0.5);
+/// # Ok::<(), BoxError>(())
+/// ```
 pub trait BatchEnvironment: Send {
     /// Starts an episode in `lane`, and writes that lane of every row of `observations`.
     fn reset(

@@ -8,6 +8,22 @@ use crate::Spec;
 /// Sees each generation of a run, and may stop it. A closure is one.
 ///
 /// In an MPI job, only the leader's observer is called.
+///
+/// ```
+/// # use ethogram::policy::Mlp;
+/// # use ethogram::tasks::CartPole;
+/// # use ethogram::{Algorithm, Budget, Environment};
+/// # let policy = Mlp::builder().hidden([8]).build(&CartPole::default().spec())?;
+/// # let evolution = Algorithm::Es.evolution(CartPole::default(), policy)?;
+/// use ethogram::{Control, Progress};
+///
+/// let mut stop_at_three = |progress: &Progress<'_>| {
+///     if progress.generation.number < 3 { Control::Continue } else { Control::Stop }
+/// };
+/// let outcome = evolution.run_with(Budget::Generations(100), &mut stop_at_three)?;
+/// assert_eq!((outcome.summary.generations, outcome.summary.complete), (3, false));
+/// # Ok::<(), ethogram::Error>(())
+/// ```
 pub trait Observer {
     /// Called after each generation.
     fn observe(&mut self, progress: &Progress<'_>) -> Control;

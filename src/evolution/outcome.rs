@@ -10,6 +10,19 @@ use crate::policy::AnyPolicy;
 use crate::{Error, Result, Seed, Settings, Spec, TrainedPolicy};
 
 /// What a run gives.
+///
+/// ```
+/// # use ethogram::policy::Mlp;
+/// # use ethogram::tasks::CartPole;
+/// # use ethogram::{Algorithm, Budget, Environment};
+/// # let policy = Mlp::builder().hidden([8]).build(&CartPole::default().spec())?;
+/// # let evolution = Algorithm::Es.evolution(CartPole::default(), policy)?;
+/// let outcome = evolution.run(Budget::Generations(2))?;
+/// assert_eq!(outcome.summary.generations, 2);
+/// let retest = outcome.champion.test(CartPole::default(), 10, 7)?;
+/// assert!(retest.scores["balance"] > 0.0);
+/// # Ok::<(), ethogram::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Outcome {

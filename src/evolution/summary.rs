@@ -12,6 +12,23 @@ use crate::{Error, Result, Settings, TestScores};
 const FORMAT: JsonFormat = JsonFormat { name: "ethogram-summary", version: 1 };
 
 /// The results of a run, with all that is needed to repeat it.
+///
+/// ```
+/// # use ethogram::policy::Mlp;
+/// # use ethogram::tasks::CartPole;
+/// # use ethogram::{Algorithm, Budget, Environment};
+/// # let policy = Mlp::builder().hidden([8]).build(&CartPole::default().spec())?;
+/// # let evolution = Algorithm::Es.evolution(CartPole::default(), policy)?;
+/// # let folder = tempfile::tempdir().unwrap();
+/// # let folder = folder.path();
+/// use ethogram::Summary;
+///
+/// evolution.output(folder).run(Budget::Generations(2))?;
+/// let summary = Summary::load(folder.join("summary.json"))?;
+/// assert_eq!(summary.score_names, ["balance"]);
+/// assert_eq!(summary.scores(), [summary.test.scores["balance"]]);
+/// # Ok::<(), ethogram::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Summary {

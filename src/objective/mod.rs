@@ -32,6 +32,29 @@ pub struct Individual<'a> {
 }
 
 /// Turns a population's episodes into one more column of scores. It works with every optimizer.
+///
+/// ```
+/// # use ethogram::policy::Mlp;
+/// # use ethogram::tasks::CartPole;
+/// use ethogram::ndarray::Array1;
+/// use ethogram::objective::Individual;
+/// use ethogram::{Algorithm, Budget, Environment, Objective, Result};
+///
+/// /// Favors the candidates whose shortest episode is long.
+/// struct Steadiness;
+///
+/// impl Objective for Steadiness {
+///     fn score(&mut self, population: &[Individual<'_>]) -> Result<Array1<f64>> {
+///         let shortest = |one: &Individual<'_>| one.episodes.iter().map(|it| it.steps).min();
+///         Ok(population.iter().map(|one| f64::from(shortest(one).unwrap_or(0))).collect())
+///     }
+/// }
+///
+/// let policy = Mlp::builder().hidden([8]).build(&CartPole::default().spec())?;
+/// let evolution = Algorithm::MoEs.evolution(CartPole::default(), policy)?.helper(Steadiness);
+/// assert_eq!(evolution.run(Budget::Generations(2))?.summary.score_names, ["balance"]);
+/// # Ok::<(), ethogram::Error>(())
+/// ```
 pub trait Objective: Send {
     /// Called once before a run or a resume. Look up the measures that you need here.
     fn start(&mut self, measures: &Measures, seed: Seed) -> Result<()> {

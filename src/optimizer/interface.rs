@@ -23,6 +23,23 @@ pub type Weights = Array1<f32>;
 /// The calls come in this order: [`start`](Self::start), perhaps [`restore`](Self::restore), and
 /// then [`ask`](Self::ask) and [`tell`](Self::tell) in turn. All randomness comes from
 /// [`Problem::seed`].
+///
+/// `docs/algorithms.md` implements one. This drives one without an environment:
+///
+/// ```
+/// use ethogram::optimizer::CmaEs;
+/// use ethogram::{Optimizer, Problem, Scores, Weights};
+///
+/// let score = |x: &Weights| -f64::from((x[0] - 3.0).powi(2) + x[1].powi(2));
+/// let mut optimizer = CmaEs::builder().sigma(1.0).build()?;
+/// optimizer.start(&Problem::starting_at(Weights::zeros(2)))?;
+/// for _ in 0..100 {
+///     let scores = Scores::single(optimizer.ask()?.iter().map(|one| score(&one.genome)));
+///     optimizer.tell(&scores)?;
+/// }
+/// assert!(score(&optimizer.center()?) > -1e-6);
+/// # Ok::<(), ethogram::Error>(())
+/// ```
 pub trait Optimizer: Send {
     /// What it searches over.
     type Genome: Genome;
@@ -43,7 +60,8 @@ pub trait Optimizer: Send {
     /// Takes back what [`save`](Self::save) gave, after a [`start`](Self::start) on the same problem.
     fn restore(&mut self, state: &State) -> Result<()>;
 
-    /// Its name and settings. By default, the name of its type.
+    /// Its name and settings, which a resumed run must not change. By default, only the name of its
+    /// type, without type parameters: list a selection here, or a change of it goes unnoticed.
     fn settings(&self) -> Settings {
         Settings::named_after::<Self>()
     }
@@ -90,6 +108,19 @@ impl<O: Optimizer + ?Sized> Optimizer for Box<O> {
 }
 
 /// What an optimizer is told before it starts. An [`Evolution`](crate::Evolution) makes this itself.
+///
+/// ```
+/// use ethogram::{Problem, Weights};
+///
+/// let problem = Problem::sampling(|seed| {
+///     let mut genes = vec![0.0; 5];
+///     seed.fill_normal(&mut genes);
+///     Weights::from(genes)
+/// });
+/// let problem = problem.with_objectives(2).with_seed(7);
+/// assert_eq!(problem.initial_genome(0), problem.initial_genome(0));
+/// assert_ne!(problem.initial_genome(0), problem.initial_genome(1));
+/// ```
 #[derive(Clone)]
 #[non_exhaustive]
 pub struct Problem<G> {
@@ -187,6 +218,32 @@ impl<G: ?Sized> Clone for Candidate<G> {
 }
 
 /// Makes new genomes from old ones, for the optimizers that work on any kind of genome.
+///
+/// ```
+/// use ethogram::optimizer::{Nsga2, Variation};
+/// use ethogram::rand::Rng;
+/// use ethogram::random::Generator;
+/// use ethogram::{Optimizer, Problem, Scores};
+///
+/// /// The genome is 16 bits, of which a child has one flipped.
+/// struct FlipOne;
+///
+/// impl Variation<u16> for FlipOne {
+///     fn children(&self, parents: [&u16; 2], generator: &mut Generator) -> [u16; 2] {
+///         parents.map(|&bits| bits ^ (1 << generator.random_range(0..16)))
+///     }
+/// }
+///
+/// let mut optimizer = Nsga2::builder(FlipOne).population_size(20).build()?;
+/// optimizer.start(&Problem::starting_at(0))?;
+/// for _ in 0..60 {
+///     let ones = optimizer.ask()?.iter().map(|one| one.genome.count_ones().into());
+///     let scores = Scores::single(ones);
+///     optimizer.tell(&scores)?;
+/// }
+/// assert_eq!(*optimizer.elites().unwrap().members[0].genome, u16::MAX);
+/// # Ok::<(), ethogram::Error>(())
+/// ```
 pub trait Variation<G>: Send + Sync {
     /// Two children. Without crossover, each is a mutated copy of one parent.
     fn children(&self, parents: [&G; 2], generator: &mut Generator) -> [G; 2];

@@ -99,6 +99,15 @@ pub(crate) fn field<'a, T: Deserialize<'a>>(fields: &'a Fields, name: &str) -> R
 }
 
 /// What lies between an environment and a policy. The rollout loop applies it for every policy.
+///
+/// ```
+/// use ethogram::policy::Wiring;
+/// use ethogram::{Actions, Spec};
+///
+/// let wiring = Wiring::new(&Spec::new("maze", 4, Actions::Discrete(3))).normalize(true);
+/// // The policy writes one output per choice, and the largest wins.
+/// assert_eq!((wiring.inputs, wiring.outputs()), (4, 3));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Wiring {

@@ -202,6 +202,19 @@ fn check_same_kind(policy: &dyn AnyPolicy, kind: &str, saved: Wiring) -> Result<
 }
 
 /// A [`TrainedPolicy`] in the course of one episode.
+///
+/// ```
+/// # use ethogram::policy::Mlp;
+/// # use ethogram::tasks::CartPole;
+/// # use ethogram::{Algorithm, Budget, Environment};
+/// # let policy = Mlp::builder().hidden([8]).build(&CartPole::default().spec())?;
+/// # let evolution = Algorithm::Es.evolution(CartPole::default(), policy)?;
+/// # let champion = evolution.run(Budget::Generations(1))?.champion;
+/// let mut agent = champion.agent();
+/// assert_eq!(agent.act(&[0.0, 0.0, 0.1, 0.0])?.len(), 1);
+/// assert!(agent.act(&[0.0; 3]).is_err(), "a cart-pole has four observations");
+/// # Ok::<(), ethogram::Error>(())
+/// ```
 pub struct Agent {
     controller: Controller,
     normalizer: Arc<Normalizer>,

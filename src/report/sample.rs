@@ -1,4 +1,4 @@
-//! The numbers that are compared: a measure of each run, and a sample of them per condition.
+//! The numbers that are compared: a metric of each run, and a sample of them per condition.
 
 use super::statistics::mean;
 

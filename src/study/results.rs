@@ -7,6 +7,23 @@ use crate::evolution::{Folder, SUMMARY_FILE};
 use crate::{Error, Result, Summary};
 
 /// What each run of a study came to.
+///
+/// A [`Study`](crate::Study) gives these. They can also be put together from separate runs:
+///
+/// ```
+/// # use ethogram::policy::Mlp;
+/// # use ethogram::tasks::CartPole;
+/// # use ethogram::{Algorithm, Budget, Environment};
+/// use ethogram::StudyResults;
+///
+/// let run = |seed| {
+///     let policy = Mlp::builder().hidden([8]).build(&CartPole::default().spec())?;
+///     Algorithm::Es.evolution(CartPole::default(), policy)?.seed(seed).run(Budget::Generations(1))
+/// };
+/// let results = StudyResults::default().with("es", vec![run(2)?.summary, run(1)?.summary])?;
+/// assert_eq!(results.conditions[0].runs[0].seed, 1);
+/// # Ok::<(), ethogram::Error>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct StudyResults {

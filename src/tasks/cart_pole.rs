@@ -21,6 +21,17 @@ const ANGLE_LIMIT: f32 = 12_f32.to_radians();
 /// above zero pushes right, and otherwise left. Each step earns 1, for up to 500 steps.
 ///
 /// This is a plain one-world [`Environment`], as you would write your own.
+///
+/// ```
+/// use ethogram::tasks::CartPole;
+/// use ethogram::{Environment, Episode, Seed};
+///
+/// let (mut world, mut observation) = (CartPole::default(), [0.0; 4]);
+/// world.reset(&Episode { behavior: 0, trial: 0, seed: Seed(1), max_steps: 500 }, &mut observation)?;
+/// world.step(&[1.0], &mut observation)?;
+/// assert!(observation[1] > 0.0, "the cart moves to the right");
+/// # Ok::<(), ethogram::BoxError>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct CartPole {
     state: [f32; 4],
