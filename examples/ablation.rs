@@ -22,8 +22,8 @@ struct Flags {
     /// Run each seed until it succeeds or has spent 5e7 steps, rather than for 1e7 steps
     #[arg(long)]
     until_success: bool,
-    /// The first seed. Those below 1000 were used for tuning
-    #[arg(long, value_name = "N", default_value_t = 1000)]
+    /// The first seed. Those below 2000 were seen during tuning
+    #[arg(long, value_name = "N", default_value_t = 2000)]
     seed: u32,
     /// The runs of each method
     #[arg(long, value_name = "N", default_value_t = 16)]
@@ -78,7 +78,7 @@ impl Method {
             Self::TunedMoEs => {
                 let (sigma, step_size) = match robot {
                     Robot::Hopper => (0.05, 0.01),
-                    Robot::Ant => (0.05, 0.01),
+                    Robot::Ant => (0.1, 0.01),
                 };
                 let optimizer = OpenEs::builder().sigma(sigma).step_size(step_size).build()?;
                 return Ok(Evolution::new(worlds, policy, optimizer));

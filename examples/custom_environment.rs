@@ -4,7 +4,7 @@
 
 use ethogram::cli::clap::{self, Parser};
 use ethogram::cli::{AlgorithmFlags, RunFlags};
-use ethogram::policy::Mlp;
+use ethogram::policy::{Activation, Mlp};
 use ethogram::rand::Rng;
 use ethogram::scene::{Frame, Role, View};
 use ethogram::{BoxError, Budget, Environment, Episode, Spec, Step};
@@ -84,7 +84,10 @@ fn main() -> ethogram::Result<()> {
     let flags = Flags::parse();
     ethogram::check_environment(&mut Orbit::default())?;
     flags.run.run(Budget::Steps(10_000_000), || {
-        let policy = Mlp::builder().hidden([32]).build(&Orbit::default().spec())?;
+        // The cue must reverse the response to the state. ReLU units learn such products far more
+        // readily than tanh units, which start out odd.
+        let network = Mlp::builder().hidden([32]).activation(Activation::Relu);
+        let policy = network.build(&Orbit::default().spec())?;
         flags.algorithm.evolution(Orbit::default(), policy)
     })?;
     Ok(())

@@ -89,8 +89,8 @@ impl Algorithm {
         self.evolution_with_population(worlds, policy, None)
     }
 
-    /// The same with `population` candidates in a generation, if given, in place of the algorithm's
-    /// own number. Algorithms that sample in mirrored pairs refuse an odd one.
+    /// The same with a `population` of this size, if given, in place of the algorithm's own.
+    /// Algorithms that sample in mirrored pairs refuse an odd one.
     pub fn evolution_with_population(
         self,
         worlds: impl Into<Worlds>,

@@ -30,23 +30,23 @@ pub struct Scaffold {
     /// Whether each behavior has a [`Survival`] gradient. Default: yes. Turn it off if ending early
     /// is good, as on reaching a goal.
     pub survival: bool,
-    /// Whether training episodes grow from 38 steps to 160 in the run's first 1.4 million, and to
-    /// their full length by 14 million. Default: yes. Turn it off if rewards come late in an episode.
+    /// Whether training episodes grow from 40 steps to 200 in the run's first 1.3 million, and to
+    /// their full length by 16 million. Default: yes. Turn it off if rewards come late in an episode.
     pub short_episodes: bool,
     /// Whether the center challenges the champion, every 40 generations and in 8 episodes per
     /// behavior, rather than each generation's best sample in 2. Default: yes.
     pub thorough_selection: bool,
     /// The strength of [`CatchUp`]. Default: 1.2.
     pub catch_up: f64,
-    /// Half the population. Default: 14.
+    /// Half the population. Default: 18.
     pub pairs: usize,
-    /// The standard deviation of the samples. Default: from 0.055 to 0.04 in ten million steps.
+    /// The standard deviation of the samples. Default: from 0.05 to 0.04 in ten million steps.
     pub sigma: Schedule,
-    /// Default: Adam with β₁ = 0.5.
+    /// Default: Adam with β₁ = 0.7.
     pub step_rule: StepRule,
-    /// Default: from 0.014 to 0.008 in ten million steps.
+    /// Default: from 0.013 to 0.008 in ten million steps.
     pub step_size: Schedule,
-    /// Default: from 0.024 to 0.003 in 4.5 million steps. Short episodes make for many noisy
+    /// Default: from 0.026 to 0.003 in 4.5 million steps. Short episodes make for many noisy
     /// updates, in which the weights would drift until the units saturate.
     pub weight_decay: Schedule,
 }
@@ -61,11 +61,11 @@ impl Default for Scaffold {
             short_episodes: true,
             thorough_selection: true,
             catch_up: 1.2,
-            pairs: 14,
-            sigma: falling(0.055, 0.04, 10_000_000),
-            step_rule: StepRule::Adam { beta1: 0.5, beta2: 0.999 },
-            step_size: falling(0.014, 0.008, 10_000_000),
-            weight_decay: falling(0.024, 0.003, 4_500_000),
+            pairs: 18,
+            sigma: falling(0.05, 0.04, 10_000_000),
+            step_rule: StepRule::Adam { beta1: 0.7, beta2: 0.999 },
+            step_size: falling(0.013, 0.008, 10_000_000),
+            weight_decay: falling(0.026, 0.003, 4_500_000),
         }
     }
 }
@@ -96,7 +96,7 @@ impl Scaffold {
         }
         if self.short_episodes {
             let lengths =
-                [(0, 38.0), (1_400_000, 160.0), (14_000_000, full_length.max(160).into())];
+                [(0, 40.0), (1_300_000, 200.0), (16_000_000, full_length.max(200).into())];
             evolution = evolution.episode_limit(Schedule::geometric(lengths)?);
         }
         if self.thorough_selection {

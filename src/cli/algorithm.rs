@@ -11,7 +11,7 @@ pub struct AlgorithmFlags {
     /// The method of evolution
     #[arg(long, value_name = "NAME", default_value_t, ignore_case = true)]
     pub algorithm: Algorithm,
-    /// The candidates in a generation (default: the algorithm's own number)
+    /// The size of the population (default: the algorithm's own)
     #[arg(long, value_name = "N")]
     pub population: Option<usize>,
 }

@@ -83,14 +83,23 @@ impl Sweep {
 
 /// With one objective left, a front's latest member covers all that the front covers.
 fn sort_two(tails: &[f64]) -> Vec<usize> {
-    let mut latest = Vec::new();
+    // Each step of a binary search waits for the last. Fronts in blocks need fewer, and a few
+    // blocks are quicker walked.
+    const BLOCK: usize = 8;
+    const FEW_BLOCKS: usize = 16;
+    let mut latest: Vec<[f64; BLOCK]> = Vec::new();
     let place = |&value: &f64| {
-        let front = latest.partition_point(|&member| member >= value);
-        match latest.get_mut(front) {
-            Some(member) => *member = value,
-            None => latest.push(value),
+        let all_cover = |block: &[f64; BLOCK]| block[BLOCK - 1] >= value;
+        let block = match latest.len() {
+            ..=FEW_BLOCKS => latest.iter().take_while(|block| all_cover(block)).count(),
+            _ => latest.partition_point(all_cover),
+        };
+        if block == latest.len() {
+            latest.push([f64::NEG_INFINITY; BLOCK]);
         }
-        front
+        let within = latest[block].iter().filter(|&&member| member >= value).count();
+        latest[block][within] = value;
+        block * BLOCK + within
     };
     tails.iter().map(place).collect()
 }

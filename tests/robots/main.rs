@@ -3,6 +3,7 @@
 mod by_hand;
 mod lanes;
 mod locomotion;
+mod scaffold;
 mod walkers;
 
 use ethogram::physics::{Mjcf, Model};
@@ -82,4 +83,25 @@ fn every_task_passes_the_checker() {
     for mut task in all_tasks() {
         assert_eq!(check_environment(&mut *task), Ok(()), "{}", task.spec().name());
     }
+}
+
+/// A change to these numbers is a change to a task: raise its version with it.
+#[test]
+fn version_1_of_each_task_keeps_its_trajectory() {
+    let checksum = |mut task: Box<dyn Environment>| {
+        assert_eq!(task.spec().version, 1);
+        let trace =
+            play(&mut *task, (0, 1), 60, |step, motor| ((step / 3 + motor) % 3) as f32 - 1.0);
+        let observations = trace.observations.iter().flatten().map(|&value| f64::from(value));
+        let bytes: Vec<_> = observations.chain(trace.rewards).flat_map(f64::to_le_bytes).collect();
+        crc32fast::hash(&bytes)
+    };
+    let checksums: Vec<_> = all_tasks().into_iter().map(checksum).collect();
+    assert_eq!(
+        checksums,
+        [
+            389183059, 2565841830, 3454876748, 2122609553, 946749171, 2486621907, 2731951569,
+            1755233508, 1155037915
+        ]
+    );
 }
