@@ -55,7 +55,8 @@ const SNAPSHOT_COUNT: usize = 20;
 /// | 0, 1 | the wheels, from 0 (4 units back) to 1 (4 units ahead). A faster wheel 1 turns it to the plus side |
 /// | 2 | the catch motor: from 0.5 up it takes and holds a ball, and below that lets it go |
 ///
-/// Its measures are those of a [`StateCounter`] with seven states, [`BALL_POSITIONS`],
+/// Its measures are those of a [`StateCounter`](crate::environment::StateCounter) with seven states,
+/// [`BALL_POSITIONS`],
 /// [`DELIVERED_AT_LEAST`] and [`SNAPSHOTS`].
 ///
 /// ```
