@@ -50,7 +50,34 @@ impl fmt::Display for Purpose {
 pub(crate) struct Finished {
     pub result: EpisodeResult,
     /// One entry per input, if the job asked for them and did not fail.
+    #[serde(with = "packed")]
     pub sums: Vec<ObservationSums>,
+}
+
+/// The sums are most of a message, and every rank reads all of them. As plain bytes that is quick.
+mod packed {
+    use serde::{Deserializer, Serializer};
+
+    use super::ObservationSums;
+
+    pub(super) fn serialize<S: Serializer>(
+        sums: &[ObservationSums],
+        to: S,
+    ) -> Result<S::Ok, S::Error> {
+        let pack = |sums: &ObservationSums| [sums.0, sums.1, sums.2].map(f32::to_le_bytes);
+        to.serialize_bytes(sums.iter().map(pack).collect::<Vec<_>>().as_flattened().as_flattened())
+    }
+
+    pub(super) fn deserialize<'de, D: Deserializer<'de>>(
+        from: D,
+    ) -> Result<Vec<ObservationSums>, D::Error> {
+        let bytes: &[u8] = serde_bytes::deserialize(from)?;
+        let unpack = |words: &[[u8; 4]; 3]| {
+            let [first, sum, square_sum] = words.map(f32::from_le_bytes);
+            ObservationSums(first, sum, square_sum)
+        };
+        Ok(bytes.as_chunks().0.as_chunks().0.iter().map(unpack).collect())
+    }
 }
 
 /// The jobs that the threads of one process take turns at.

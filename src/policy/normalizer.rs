@@ -70,7 +70,7 @@ pub(crate) fn normalize<R: Real>(observation: R, mean: R, scale: R, clip: R) -> 
 
 /// One input over one episode: its first value, and the sums of the differences from that and of
 /// their squares. Plain sums of squares would lose the variance of an input near 1000 in `f32`.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct ObservationSums(pub f32, pub f32, pub f32);
 
 /// The running mean and variance of each input, merged as in Chan, Golub and LeVeque (1979).
