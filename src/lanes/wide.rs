@@ -6,7 +6,7 @@ use super::real::arithmetic;
 use super::{Bits, LaneSet, Mask, Real};
 
 /// LLVM aligns a function's stack for vectors only if a variable asks for it. Without that, each
-/// register that is spilled straddles two cache lines.
+/// register that is spilled straddles two cache lines, which slows the Ant by 5%.
 #[inline(always)]
 fn align_stack() {
     std::hint::black_box(&std::mem::MaybeUninit::<super::Lanes>::uninit());

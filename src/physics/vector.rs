@@ -10,6 +10,12 @@ pub(crate) fn less_product<R: Real>(sum: R, a: R, b: R) -> R {
     (-a).mul_add(b, sum)
 }
 
+/// `1 / √x` for a positive, finite `x`. The root and the quotient are worked out side by side.
+#[inline(always)]
+pub(crate) fn inverse_root<R: Real>(x: R) -> R {
+    x.sqrt() * (x.constant(1.0) / x)
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Vector<T> {
     pub x: T,
@@ -54,6 +60,15 @@ impl<R: Real> Vector<R> {
 
     pub(crate) fn lane(&self, lane: usize) -> [f64; 3] {
         [self.x.lane(lane), self.y.lane(lane), self.z.lane(lane)]
+    }
+
+    #[inline(always)]
+    pub(crate) fn select(mask: R::Mask, if_true: Self, if_false: Self) -> Self {
+        Self {
+            x: R::select(mask, if_true.x, if_false.x),
+            y: R::select(mask, if_true.y, if_false.y),
+            z: R::select(mask, if_true.z, if_false.z),
+        }
     }
 
     #[inline(always)]

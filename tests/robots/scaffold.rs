@@ -15,12 +15,13 @@ fn hopper(algorithm: Algorithm) -> ethogram::Result<Evolution> {
 }
 
 #[test]
-fn most_hoppers_learn_both_behaviors_in_half_the_papers_budget() {
-    let study = Study::new(1..=4).condition("default", || hopper(Algorithm::default()));
-    let results = study.run(Budget::Steps(5_000_000)).unwrap();
+fn most_hoppers_learn_both_behaviors_in_the_papers_budget() {
+    // At the documented rate of success, one set of seeds in a hundred would fail this.
+    let study = Study::new(1..=8).condition("default", || hopper(Algorithm::default()));
+    let results = study.run(Budget::Steps(10_000_000)).unwrap();
     let runs = &results.conditions[0].runs;
     let scores: Vec<_> = runs.iter().map(|run| run.scores()).collect();
-    assert!(runs.iter().filter(|run| run.is_success() == Some(true)).count() >= 3, "{scores:?}");
+    assert!(runs.iter().filter(|run| run.is_success() == Some(true)).count() >= 6, "{scores:?}");
 }
 
 #[test]

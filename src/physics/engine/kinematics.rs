@@ -1,19 +1,19 @@
 //! The first pass, from the base outwards: where each link is and how it moves.
 
-use super::space::{Motion, Space};
+use super::space::{Angle, Motion, Space};
 use super::tables::{LinkKind, Site};
-use super::{Engine, Link, vectorized};
+use super::{Engine, Link, Local, vectorized};
 use crate::lanes::Real;
 use crate::physics::vector::Vector;
 
 impl<R: Real, S: Space> Engine<R, S> {
     /// Brings `origin` and `links` up to date with the state.
-    pub fn place_links(&mut self) {
+    pub(crate) fn place_links(&mut self) {
         self.place_links_up_to(self.joints.len());
     }
 
     /// The same for links `0..=last` alone.
-    pub fn place_links_up_to(&mut self, last: usize) {
+    pub(crate) fn place_links_up_to(&mut self, last: usize) {
         vectorized!(self.cpu, self.place(last));
     }
 
@@ -21,7 +21,7 @@ impl<R: Real, S: Space> Engine<R, S> {
     fn place(&mut self, last: usize) {
         let cpu = self.cpu;
         let (links, zero) = (&mut self.links[..=last], Vector::zero(cpu));
-        self.origin = self.base.position;
+        (self.origin, self.attitude) = (self.base.position, self.base.attitude);
 
         // Gravity acts like an upward acceleration of the base (section 5.3). And a base whose
         // origin keeps its velocity has the spatial acceleration −ω × v (eq. 2.48).
@@ -34,14 +34,17 @@ impl<R: Real, S: Space> Engine<R, S> {
         base.velocity = velocity;
         base.acceleration = Motion(S::join(acceleration, zero));
 
-        for (index, (table, joint)) in
-            (1..=last).zip(self.tables.links[1..].iter().zip(&self.joints))
-        {
+        let (tables, joints) = (&self.tables.links[1..=last], &self.joints[..last]);
+        for ((link, table), joint) in links[1..].iter_mut().zip(tables).zip(joints) {
+            let travel = joint.position - R::broadcast(cpu, table.reference);
+            link.turn = Angle::new(if table.kind == LinkKind::Hinge { travel } else { zero.x });
+        }
+
+        for (index, (table, joint)) in (1..).zip(tables.iter().zip(joints)) {
             let parent = &links[table.parent];
             let travel = joint.position - R::broadcast(cpu, table.reference);
             let scale = R::broadcast(cpu, table.axis_scale);
-            let angle = if table.kind == LinkKind::Hinge { travel } else { zero.x };
-            let orientation = S::child(&parent.orientation, table, angle);
+            let orientation = S::child(&parent.orientation, table, links[index].turn);
             let direction = S::axis(&orientation, table);
             let mut position = S::offset(parent.position, &parent.orientation, &table.origin);
             match table.kind {
@@ -68,13 +71,13 @@ impl<R: Real, S: Space> Engine<R, S> {
 
     /// Where `site` is, from `origin`.
     #[inline(always)]
-    pub fn locate(&self, site: &Site<R::Scalar>) -> Vector<R> {
+    pub(crate) fn locate(&self, site: &Site<R::Scalar>) -> Vector<R> {
         self.links[site.link].locate(&site.point)
     }
 
     /// How far the lowest point that can touch the ground is above it.
     #[inline(always)]
-    pub fn clearance(&self) -> R {
+    pub(crate) fn clearance(&self) -> R {
         let mut lowest = R::splat(self.cpu, f64::INFINITY);
         for slot in &self.tables.slots {
             lowest = lowest.min(self.locate(&slot.center).z - R::broadcast(self.cpu, slot.radius));
@@ -85,7 +88,7 @@ impl<R: Real, S: Space> Engine<R, S> {
 
 impl<R: Real, S: Space> Link<R, S> {
     #[inline(always)]
-    pub(super) fn locate(&self, point: &Vector<R::Scalar>) -> Vector<R> {
+    pub(super) fn locate(&self, point: &Local<R::Scalar>) -> Vector<R> {
         S::offset(self.position, &self.orientation, point)
     }
 }

@@ -1,15 +1,20 @@
 //! The simulator proper: one robot in each lane of any [`Real`], in any [`Space`].
 //!
-//! R. Featherstone, *Rigid Body Dynamics Algorithms*, Springer 2008. A step is the articulated-body
-//! algorithm of his table 7.1, with contacts and limits solved between its second and third pass.
+//! R. Featherstone, *Rigid Body Dynamics Algorithms*, Springer 2008. A step has the three passes of
+//! his articulated-body algorithm, with contacts and limits solved between the second and the third.
 //! `docs/simulator.md` derives it.
 
 #![allow(clippy::needless_range_loop, reason = "indices read like the formulas, and unroll")]
 
-mod constraints;
+mod contacts;
 mod dynamics;
+mod factor;
 mod inverse;
 mod kinematics;
+mod limits;
+mod local;
+#[cfg(test)]
+mod long_chains;
 mod planar;
 mod rigid;
 mod rows;
@@ -20,17 +25,19 @@ mod spatial;
 mod state;
 mod tables;
 
-use constraints::Slot;
-use dynamics::{BaseFactor, Subtree};
-pub(crate) use planar::{Pitch, Planar};
+use contacts::{Slot, Touch};
+use factor::Factor;
+use limits::TwoLimits;
+pub(crate) use local::Local;
+pub(crate) use planar::Planar;
 use rigid::Rigid;
 use rows::{HEAD, Rows};
 pub(crate) use skeleton::Skeleton;
-pub(crate) use space::Space;
-use space::{Force, Motion};
+use space::Motion;
+pub(crate) use space::{Angle, Space};
 pub(crate) use spatial::Spatial;
 pub(crate) use tables::Site;
-use tables::Tables;
+use tables::{SlotTable, Tables};
 
 use super::Model;
 use super::vector::Vector;
@@ -60,20 +67,22 @@ pub(crate) struct Engine<R: Real, S: Space> {
     pub joints: Vec<JointState<R>>,
     slots: Vec<Slot<R>>,
 
-    /// The origin of the frame that `links` are in. Both date from the start of the last step, or
-    /// from [`place_links`](Self::place_links).
+    /// The origin of the frame that `links` are in, and the base's attitude. All date from the start
+    /// of the last step, or from [`place_links`](Self::place_links).
     pub origin: Vector<R>,
+    pub attitude: S::Attitude<R>,
     pub links: Vec<Link<R, S>>,
-    rigids: Vec<Rigid<R>>,
-    subtrees: Vec<Subtree<R, S>>,
-    base_factor: BaseFactor<R, S>,
+    /// The inward pass's sums of links as one rigid body: one for each depth in the tree.
+    composites: Vec<Rigid<R, S>>,
+    factor: Factor<R, S>,
     /// This step's change of velocity, in coordinates in which the mass matrix is the identity:
     /// first the base's, then one for each joint.
     whitened: Vec<R>,
-    limits: Vec<Rows<R, 1>>,
-    /// The limits and slots that act in some lane.
+    limits: Vec<TwoLimits<R>>,
+    touches: Vec<Touch<R>>,
+    /// The limits and touches that act in some lane.
     active_limits: Vec<usize>,
-    active_slots: Vec<usize>,
+    active_touches: Vec<usize>,
 }
 
 #[derive(Clone, Copy)]
@@ -95,55 +104,52 @@ pub(crate) struct JointState<R> {
 #[derive(Clone, Copy)]
 pub(crate) struct Link<R: Real, S: Space> {
     pub orientation: S::Orientation<R>,
+    /// By how much its joint is turned.
+    turn: Angle<R>,
     position: Vector<R>,
     /// v.
     pub velocity: Motion<R, S>,
-    /// a. After the first pass it is the part due to velocities, less gravity. After the third it
-    /// is the rest, times the step.
+    /// a. The part that is due to velocities, less gravity.
     acceleration: Motion<R, S>,
     /// S.
     axis: Motion<R, S>,
-    /// U / D: what a unit of effort at the joint takes out of the force on the parent.
-    gain: Force<R, S>,
-    /// 1 / √D.
-    whitening: R,
 }
 
 impl<R: Real, S: Space> Engine<R, S> {
     /// Every lane starts at rest in the model's start pose. `S` must suit the model.
-    pub fn new(cpu: R::Cpu, model: &Model) -> Self {
+    pub(crate) fn new(cpu: R::Cpu, model: &Model) -> Self {
         let skeleton = Skeleton::new(model);
         let tables = Tables::new(&skeleton, model.time_step(), R::scalar);
         let (zero, still, attitude) = (R::splat(cpu, 0.0), Motion::zero(cpu), S::level(cpu));
         let position = Vector::broadcast(cpu, &Vector::rounded(skeleton.base_offset, R::scalar));
         let link = Link {
             orientation: S::orientation(&attitude),
+            turn: Angle::new(zero),
             position,
             velocity: still,
             acceleration: still,
             axis: still,
-            gain: Force::zero(cpu),
-            whitening: zero,
         };
         let links = tables.links.len();
+        let touch = |slot: &SlotTable<_>| {
+            Touch::new(cpu, Rows::new::<S>(cpu, &skeleton, &[slot.center.link]))
+        };
+        let two_limits = |limits| TwoLimits::new::<S>(cpu, &skeleton, limits);
         let mut engine = Self {
             cpu,
             base: Base { position, attitude, velocity: still },
             joints: vec![JointState { position: zero, velocity: zero, effort: zero }; links - 1],
-            slots: (tables.slots.iter())
-                .map(|slot| Slot::new(Rows::new::<S>(cpu, &skeleton, slot.center.link)))
-                .collect(),
+            slots: vec![Slot::new(zero); tables.slots.len()],
+            touches: tables.slots.iter().map(touch).collect(),
             origin: position,
+            attitude,
             links: vec![link; links],
-            rigids: vec![Rigid::zero(cpu); links],
-            subtrees: vec![Subtree::zero(cpu); links],
-            base_factor: BaseFactor::zero(cpu),
-            whitened: vec![zero; HEAD.max(S::FREEDOMS + links - 1).next_multiple_of(2)],
-            limits: (tables.limits.iter())
-                .map(|limit| Rows::new::<S>(cpu, &skeleton, limit.link))
-                .collect(),
+            composites: vec![Rigid::zero(cpu); links],
+            factor: Factor::zero(cpu, links - 1),
+            whitened: vec![zero; HEAD.max(S::FREEDOMS + links - 1)],
+            limits: tables.limits.chunks(2).map(two_limits).collect(),
             active_limits: Vec::with_capacity(tables.limits.len()),
-            active_slots: Vec::with_capacity(tables.slots.len()),
+            active_touches: Vec::with_capacity(tables.slots.len()),
             skeleton,
             tables,
         };
@@ -154,7 +160,7 @@ impl<R: Real, S: Space> Engine<R, S> {
 
     /// Sets each motor's control, for all steps until the next call.
     #[inline(always)]
-    pub fn set_controls(&mut self, controls: &[R]) {
+    pub(crate) fn set_controls(&mut self, controls: &[R]) {
         let cpu = self.cpu;
         for joint in &mut self.joints {
             joint.effort = R::splat(cpu, 0.0);
@@ -168,11 +174,15 @@ impl<R: Real, S: Space> Engine<R, S> {
     }
 
     /// Advances by `steps` time steps. Lanes that are not `live` meet no ground and no limits.
-    pub fn step(&mut self, live: LaneSet, steps: usize) {
+    pub(crate) fn step(&mut self, live: LaneSet, steps: usize) {
         for _ in 0..steps {
             self.place_links();
             self.articulate();
-            vectorized!(self.cpu, self.find_constraints(live));
+            vectorized!(self.cpu, {
+                self.find_contacts(live);
+                self.find_limits(live);
+                self.fill_contact_rows();
+            });
             vectorized!(self.cpu, self.solve());
             vectorized!(self.cpu, self.integrate());
         }
@@ -183,13 +193,14 @@ impl<R: Real, S: Space> Engine<R, S> {
     fn integrate(&mut self) {
         let time = R::broadcast(self.cpu, self.tables.time_step);
         let fastest = R::broadcast(self.cpu, self.tables.max_speed);
-        let base_change = self.accelerate(
+        self.joint_changes(
             #[inline(always)]
             |joint, change| {
                 joint.velocity = (joint.velocity + change).clamp(-fastest, fastest);
                 joint.position = joint.velocity.mul_add(time, joint.position);
             },
         );
+        let base_change = self.base_change();
         if self.skeleton.floating {
             let base = &mut self.base;
             for i in 0..S::FREEDOMS {

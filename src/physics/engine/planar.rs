@@ -1,31 +1,18 @@
 //! The x-z plane: vectors are (x, z, about y).
 
-use super::space::{Inertia, Motion, Space, Tensor};
-use super::tables::LinkTable;
+use super::local::Local;
+use super::space::{Angle, Force, Inertia, Motion, Space, Tensor};
+use super::tables::{LinkTable, Rotor};
 use crate::lanes::Real;
 use crate::physics::vector::{Vector, less_product};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Planar;
 
-/// An angle about +y.
-#[derive(Clone, Copy)]
-pub(crate) struct Pitch<R> {
-    pub angle: R,
-    pub sin: R,
-    pub cos: R,
-}
-
-impl<R: Real> Pitch<R> {
+impl<R: Real> Angle<R> {
+    /// `start` plus `vector` turned by this angle about +y.
     #[inline(always)]
-    pub fn new(angle: R) -> Self {
-        let (sin, cos) = angle.sin_cos();
-        Self { angle, sin, cos }
-    }
-
-    /// `start` plus `vector` turned by this angle.
-    #[inline(always)]
-    pub fn plus_turned(&self, start: Vector<R>, vector: Vector<R>) -> Vector<R> {
+    pub(crate) fn plus_turned(&self, start: Vector<R>, vector: Vector<R>) -> Vector<R> {
         in_plane(
             self.cos.mul_add(vector.x, self.sin.mul_add(vector.z, start.x)),
             self.cos.mul_add(vector.z, less_product(start.z, self.sin, vector.x)),
@@ -49,7 +36,9 @@ impl Space for Planar {
 
     type Array<T: Copy + Send> = [T; 3];
     type Attitude<R: Real> = [R; 1];
-    type Orientation<R: Real> = Pitch<R>;
+    type Orientation<R: Real> = Angle<R>;
+    /// The first moment's x and z, and the inertia about y.
+    type Moments<R: Real> = [R; 3];
 
     #[inline(always)]
     fn array<T: Copy + Send>(value: T) -> [T; 3] {
@@ -62,8 +51,8 @@ impl Space for Planar {
     }
 
     #[inline(always)]
-    fn orientation<R: Real>(&[pitch]: &[R; 1]) -> Pitch<R> {
-        Pitch::new(pitch)
+    fn orientation<R: Real>(&[pitch]: &[R; 1]) -> Angle<R> {
+        Angle::new(pitch)
     }
 
     #[inline(always)]
@@ -72,25 +61,34 @@ impl Space for Planar {
     }
 
     #[inline(always)]
-    fn child<R: Real>(parent: &Pitch<R>, link: &LinkTable<R::Scalar>, angle: R) -> Pitch<R> {
-        Pitch::new(angle.mul_add(R::broadcast(angle.cpu(), link.axis.y), parent.angle))
+    fn child<R: Real>(parent: &Angle<R>, link: &LinkTable<R::Scalar>, turn: Angle<R>) -> Angle<R> {
+        let sin = turn.sin * R::broadcast(turn.sin.cpu(), link.axis.y);
+        Angle {
+            sin: parent.sin.mul_add(turn.cos, parent.cos * sin),
+            cos: less_product(parent.cos * turn.cos, parent.sin, sin),
+        }
     }
 
     #[inline(always)]
-    fn axis<R: Real>(pitch: &Pitch<R>, link: &LinkTable<R::Scalar>) -> Vector<R> {
-        let cpu = pitch.angle.cpu();
-        let turned = Self::offset(Vector::zero(cpu), pitch, &link.axis);
+    fn axis<R: Real>(pitch: &Angle<R>, link: &LinkTable<R::Scalar>) -> Vector<R> {
+        let cpu = pitch.sin.cpu();
+        let turned = pitch.plus_turned(Vector::zero(cpu), Vector::broadcast(cpu, &link.axis));
         Vector { y: R::broadcast(cpu, link.axis.y), ..turned }
     }
 
     #[inline(always)]
-    fn offset<R: Real>(start: Vector<R>, pitch: &Pitch<R>, local: &Vector<R::Scalar>) -> Vector<R> {
-        pitch.plus_turned(start, Vector::broadcast(start.x.cpu(), local))
+    fn offset<R: Real>(start: Vector<R>, pitch: &Angle<R>, local: &Local<R::Scalar>) -> Vector<R> {
+        pitch.plus_turned(start, Vector::broadcast(start.x.cpu(), &local.vector))
     }
 
     #[inline(always)]
     fn length<R: Real>(vector: Vector<R>) -> R {
         vector.x.mul_add(vector.x, vector.z * vector.z).sqrt()
+    }
+
+    #[inline(always)]
+    fn angular_speed<R: Real>(velocity: Motion<R, Self>) -> R {
+        velocity.0[2].abs()
     }
 
     #[inline(always)]
@@ -132,22 +130,33 @@ impl Space for Planar {
 
     #[inline(always)]
     fn spin<R: Real>(
-        _: &Pitch<R>,
-        tensor: &Tensor<R::Scalar>,
+        _: &Angle<R>,
+        rotor: &Rotor<R::Scalar>,
         velocity: Motion<R, Self>,
         _: Motion<R, Self>,
         drag: R,
     ) -> (Tensor<R>, Vector<R>) {
         // In the plane there is no gyroscopic torque, and velocities cause no angular acceleration.
-        let (yy, zero) = (R::broadcast(drag.cpu(), tensor.yy), drag.constant(0.0));
-        let spin = velocity.0[2];
-        let torque = -spin.abs().mul_add(drag, drag) * (yy * spin);
+        let (yy, zero) = (R::broadcast(drag.cpu(), rotor.about_y), drag.constant(0.0));
+        let torque = -drag * (yy * velocity.0[2]);
         (Tensor { xx: zero, yy, zz: zero, xy: zero, xz: zero, yz: zero }, about_y(torque))
     }
 
     #[inline(always)]
-    fn inertia<R: Real>(mass: R, moment: Vector<R>, tensor: Tensor<R>) -> Inertia<R, Self> {
+    fn moments<R: Real>(first: Vector<R>, second: Tensor<R>) -> [R; 3] {
+        [first.x, first.z, second.yy]
+    }
+
+    #[inline(always)]
+    fn momentum<R: Real>(mass: R, &[x, z, yy]: &[R; 3], motion: Motion<R, Self>) -> Force<R, Self> {
+        let linear = Self::plus_swept(Self::linear(&motion.0) * mass, motion, in_plane(x, z));
+        let angular = motion.dot(Force([z, -x, yy]));
+        Force([linear.x, linear.z, angular])
+    }
+
+    #[inline(always)]
+    fn inertia<R: Real>(mass: R, &[x, z, yy]: &[R; 3]) -> Inertia<R, Self> {
         let zero = mass.constant(0.0);
-        Inertia([[mass, zero, zero], [zero, mass, zero], [moment.z, -moment.x, tensor.yy]])
+        Inertia([[mass, zero, zero], [zero, mass, zero], [z, -x, yy]])
     }
 }

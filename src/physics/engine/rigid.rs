@@ -1,58 +1,99 @@
-//! Each link on its own, by Newton's and Euler's equations.
-//!
-//! Links do not wait for each other here, so in a loop of its own the processor overlaps them.
+//! The links as if their joints were locked: Newton's and Euler's equations, summed inwards.
 
-use super::space::{Space, Tensor};
-use super::tables::PointMass;
+use super::space::{Force, Space, Tensor};
+use super::tables::LinkTable;
 use super::{Engine, Link};
 use crate::lanes::Real;
 use crate::physics::vector::Vector;
 
-/// A link's inertia about the origin, and the force on it that is left to accelerate it.
+/// One link, or several as one rigid body. Its mass is a constant.
 #[derive(Clone, Copy)]
-pub(super) struct Rigid<R> {
-    /// The mass times its center.
-    pub moment: Vector<R>,
-    pub tensor: Tensor<R>,
-    pub force: Vector<R>,
-    pub torque: Vector<R>,
+pub(super) struct Rigid<R: Real, S: Space> {
+    pub moments: S::Moments<R>,
+    /// −p: the force that is left to accelerate it.
+    pub force: Force<R, S>,
 }
 
-impl<R: Real> Rigid<R> {
-    pub fn zero(cpu: R::Cpu) -> Self {
-        let (none, o) = (Vector::zero(cpu), R::splat(cpu, 0.0));
-        let tensor = Tensor { xx: o, yy: o, zz: o, xy: o, xz: o, yz: o };
-        Self { moment: none, tensor, force: none, torque: none }
+impl<R: Real, S: Space> Rigid<R, S> {
+    pub(super) fn zero(cpu: R::Cpu) -> Self {
+        let o = R::splat(cpu, 0.0);
+        let second = Tensor { xx: o, yy: o, zz: o, xy: o, xz: o, yz: o };
+        Self { moments: S::moments(Vector::zero(cpu), second), force: Force::zero(cpu) }
     }
 
     #[inline(always)]
-    fn add_mass<S: Space>(&mut self, link: &Link<R, S>, point: &PointMass<R::Scalar>, drag: R) {
-        let (mass, center) = (R::broadcast(drag.cpu(), point.mass), link.locate(&point.center));
+    pub(super) fn of_link(link: &Link<R, S>, table: &LinkTable<R::Scalar>, drag: R) -> Self {
+        let (cpu, spin) = (drag.cpu(), S::angular_speed(link.velocity));
+        let spin_drag = spin.mul_add(drag, drag);
+
+        let (mass, center) =
+            (R::broadcast(cpu, table.whole.mass), link.locate(&table.whole.center));
         let velocity = link.velocity.at(center);
+        let own_drag = match table.parts.is_empty() {
+            true => S::length(velocity).mul_add(drag, drag),
+            false => spin_drag,
+        };
         let acceleration = S::plus_swept(link.acceleration.at(center), link.velocity, velocity)
-            .plus_scaled(velocity, S::length(velocity).mul_add(drag, drag));
-        let moment = center * mass;
-        self.force = self.force.plus_scaled(acceleration, -mass);
-        self.torque = self.torque.plus_cross(acceleration, moment);
-        self.moment = self.moment + moment;
-        self.tensor.add_point(moment, center);
+            .plus_scaled(velocity, own_drag);
+        let (mut second, torque) =
+            S::spin(&link.orientation, &table.rotor, link.velocity, link.acceleration, spin_drag);
+        let first = center * mass;
+        second.add_point(first, center);
+        let (mut force, mut torque) =
+            (acceleration * -mass, torque.plus_cross(acceleration, first));
+
+        // So far each part has been dragged at the rate of the spin, but its own speed counts.
+        // `docs/simulator.md` has the sum.
+        for part in &table.parts {
+            let center = link.locate(&part.center);
+            let velocity = link.velocity.at(center);
+            let pull =
+                velocity * ((spin - S::length(velocity)) * (drag * R::broadcast(cpu, part.mass)));
+            (force, torque) = (force + pull, torque.plus_cross(center, pull));
+        }
+        Self { moments: S::moments(first, second), force: Force(S::join(force, torque)) }
+    }
+
+    #[inline(always)]
+    fn add(&mut self, other: &Self) {
+        for (sum, &moment) in self.moments.as_mut().iter_mut().zip(other.moments.as_ref()) {
+            *sum += moment;
+        }
+        self.force = self.force.plus(other.force);
     }
 }
 
 impl<R: Real, S: Space> Engine<R, S> {
+    /// Leaves the whole robot in `composites[0]`. Each joint gets the momentum and the impulse that
+    /// it would feel if those beyond it were locked, in its `reaction` and `whitened`.
     #[inline(always)]
     pub(super) fn weigh_links(&mut self) {
-        let (none, drag) = (Vector::zero(self.cpu), R::broadcast(self.cpu, self.tables.drag));
-        for ((link, table), rigid) in
-            self.links.iter().zip(&self.tables.links).zip(&mut self.rigids)
-        {
-            let (tensor, torque) =
-                S::spin(&link.orientation, &table.tensor, link.velocity, link.acceleration, drag);
-            *rigid = Rigid { moment: none, tensor, force: none, torque };
-            rigid.add_mass(link, &table.first_mass, drag);
-        }
-        for (link, point) in &self.tables.further_masses {
-            self.rigids[*link].add_mass(&self.links[*link], point, drag);
+        let (cpu, count) = (self.cpu, self.links.len());
+        let time = R::broadcast(cpu, self.tables.time_step);
+        let drag = R::broadcast(cpu, self.tables.drag);
+        let (tables, composites) = (&self.tables.links[..count], &mut self.composites[..count]);
+        let (joints, impulses) = (&self.joints[..count - 1], &mut self.whitened[S::FREEDOMS..]);
+        let factors = &mut self.factor.joints[..count - 1];
+        for (index, (link, table)) in self.links.iter().zip(tables).enumerate().rev() {
+            let mut rigid = Rigid::of_link(link, table, drag);
+            if table.descendants > 0 {
+                rigid.add(&composites[table.depth]);
+            }
+            if let Some(joint) = index.checked_sub(1) {
+                let mass = R::broadcast(cpu, table.composite_mass);
+                factors[joint].reaction = S::momentum(mass, &rigid.moments, link.axis);
+                let effort = joints[joint].total_effort(table) + link.axis.dot(rigid.force);
+                impulses[joint] = effort * time;
+                if table.is_cut {
+                    self.factor.cuts[joint] = S::inertia(mass, &rigid.moments);
+                    rigid.moments = Rigid::<R, S>::zero(cpu).moments;
+                }
+            }
+            let of_parent = &mut composites[table.depth.saturating_sub(1)];
+            match table.is_last_child || index == 0 {
+                true => *of_parent = rigid,
+                false => of_parent.add(&rigid),
+            }
         }
     }
 }

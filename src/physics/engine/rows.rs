@@ -2,178 +2,118 @@
 //!
 //! A constraint with Jacobian J gets the row y = W Jᵀ. An impulse λ then changes the whitened
 //! velocity w by λ y, and the constraint's own velocity by y · w. Only the base and the joints
-//! between it and the constraint have entries. Rows are scaled to length 1, so that a Gauss-Seidel
-//! update needs no division.
+//! between it and the constraint have entries.
 
-use super::Link;
-use super::dynamics::BaseFactor;
+use std::collections::BTreeSet;
+
+use super::factor::Factor;
 use super::skeleton::Skeleton;
-use super::space::{Force, Space};
-use crate::lanes::Real;
+use super::space::{Force, Motion, Space};
+use super::tables::APPROACH_SPEED;
+use crate::lanes::{LaneSet, Mask, Real};
+use crate::physics::vector::less_product;
 
 /// So many coordinates, from the first, are stored densely and stay in registers in the solver: a
 /// base in space, or one in the plane and three joints.
 pub(super) const HEAD: usize = 6;
 
-/// Up to `K` rows that act on the same link.
+/// Up to `K` rows that are worked out together: those of a contact, or of two limits.
 #[derive(Clone)]
 pub(super) struct Rows<R: Real, const K: usize> {
     pub head: [[R; HEAD]; K],
-    /// The entries after the head, outermost first.
-    pub tail: Box<[Pair<R, K>]>,
-    /// Which of the head's joints lie on the way to the base, as bits.
-    head_joints: u8,
-    /// The wanted change of each row's velocity, times `scale`.
+    /// For each joint on the way to the base, outermost first.
+    chain: Box<[Entries<R, K>]>,
+    /// How many of those are not in the head.
+    tail_length: usize,
+    /// The wanted change of each row's velocity.
     pub target: [R; K],
-    /// The impulses so far, over `scale`.
+    /// The impulses so far.
     pub impulse: [R; K],
-    /// What each row was multiplied by. It is 0 in the lanes where the constraint does not act,
-    /// which makes the row change nothing there, exactly as if it were left out.
-    pub scale: [R; K],
+    /// The impulse that changes each row's velocity by 1. It is 0 in the lanes where the constraint
+    /// does not act, which makes the row change nothing there, exactly as if it were left out.
+    pub mass: [R; K],
 }
 
-/// The entries for two neighboring coordinates. Taking them in twos gives a leg's rows loops of
-/// one length, which the processor can predict.
+/// What each row has for one joint.
 #[derive(Clone)]
-pub(super) struct Pair<R, const K: usize> {
-    pub entries: [[R; K]; 2],
-    /// Which pair it is, counted from the end of the head.
-    pub place: usize,
-    /// Which of its joints lie on the way to the base. The other's entries stay 0.
-    on_chain: [bool; 2],
-}
-
-/// What starts a group of rows off.
-#[derive(Clone, Copy)]
-pub(super) enum Source<R: Real, S: Space, const K: usize> {
-    /// A unit of effort at this joint.
-    Joint(usize),
-    /// These forces on the link.
-    Forces([Force<R, S>; K]),
+pub(super) struct Entries<R, const K: usize> {
+    pub values: [R; K],
+    pub joint: usize,
 }
 
 impl<R: Real, const K: usize> Rows<R, K> {
-    pub fn new<S: Space>(cpu: R::Cpu, skeleton: &Skeleton, link: usize) -> Self {
-        let zero = R::splat(cpu, 0.0);
-        let (mut tail, mut head_joints) = (Vec::<Pair<R, K>>::new(), 0);
-        for joint in skeleton.chain(link).map(|link| link - 1) {
-            let Some(coordinate) = (S::FREEDOMS + joint).checked_sub(HEAD) else {
-                head_joints |= 1 << joint;
-                continue;
-            };
-            let place = coordinate / 2;
-            let mut pair = (tail.pop_if(|pair| pair.place == place)).unwrap_or(Pair {
-                entries: [[zero; K]; 2],
-                place,
-                on_chain: [false; 2],
-            });
-            pair.on_chain[coordinate % 2] = true;
-            tail.push(pair);
-        }
+    /// Rows that act on `links`.
+    pub(super) fn new<S: Space>(cpu: R::Cpu, skeleton: &Skeleton, links: &[usize]) -> Self {
+        let zeros = [R::splat(cpu, 0.0); K];
+        let joints: BTreeSet<_> =
+            links.iter().flat_map(|&link| skeleton.chain(link)).map(|link| link - 1).collect();
         Self {
-            head: [[zero; HEAD]; K],
-            tail: tail.into(),
-            head_joints,
-            target: [zero; K],
-            impulse: [zero; K],
-            scale: [zero; K],
+            head: [[zeros[0]; HEAD]; K],
+            chain: joints.iter().rev().map(|&joint| Entries { values: zeros, joint }).collect(),
+            tail_length: joints.range(HEAD - S::FREEDOMS..).count(),
+            target: zeros,
+            impulse: zeros,
+            mass: zeros,
         }
     }
 
-    /// Fills the first `count` rows. `sign` is ±1 where they act and 0 elsewhere, and `targets` are
-    /// the wanted changes of velocity in the direction of the source.
+    /// The entries that are not in the head.
     #[inline(always)]
-    pub fn fill<S: Space>(
+    pub(super) fn tail(&self) -> &[Entries<R, K>] {
+        &self.chain[..self.tail_length]
+    }
+
+    /// Works out the first `count` rows. `at_base` is what they would be with the joints locked,
+    /// and `jacobian` gives J's column for a joint.
+    ///
+    /// Returns, for each of `pairs` of rows, how much an impulse in one changes the other's velocity.
+    #[inline(always)]
+    pub(super) fn whiten<S: Space>(
         &mut self,
-        (links, base): (&[Link<R, S>], &BaseFactor<R, S>),
-        (source, count): (Source<R, S, K>, usize),
-        targets: [R; K],
-        sign: R,
-        least_mobility: R,
-    ) {
-        let zero = sign.constant(0.0);
-        let mut walk = Walk::new(source, count, zero);
-        let mut head = [[zero; HEAD]; K];
-        for pair in &mut self.tail {
-            for half in [1, 0] {
-                if pair.on_chain[half] {
-                    let passed = walk.pass(links, 2 * pair.place + half + HEAD - S::FREEDOMS);
-                    pair.entries[half][..count].copy_from_slice(&passed[..count]);
-                }
-            }
-        }
-        for joint in (0..HEAD - S::FREEDOMS).rev() {
-            if self.head_joints >> joint & 1 == 1 {
-                let passed = walk.pass(links, joint);
+        factor: &Factor<R, S>,
+        (count, pairs): (usize, [[usize; 2]; 3]),
+        mut at_base: [S::Array<R>; K],
+        jacobian: impl Fn(usize) -> [R; K],
+    ) -> [R; 3] {
+        let mut products = [at_base[0][0].constant(0.0); 3];
+        for place in 0..self.chain.len() {
+            let (beyond, [own, ..]) = self.chain.split_at_mut(place) else { unreachable!() };
+            let (column, mut values) = (&factor.joints[own.joint], jacobian(own.joint));
+            for other in beyond {
+                let coupling = factor.coupling(own.joint, other.joint);
                 for k in 0..count {
-                    head[k][S::FREEDOMS + joint] = passed[k];
+                    values[k] = less_product(values[k], coupling, other.values[k]);
                 }
             }
+            for k in 0..count {
+                values[k] *= column.whitening;
+                own.values[k] = values[k];
+                for i in 0..S::FREEDOMS {
+                    at_base[k][i] = less_product(at_base[k][i], column.reaction.0[i], values[k]);
+                }
+                if own.joint < HEAD - S::FREEDOMS {
+                    self.head[k][S::FREEDOMS + own.joint] = values[k];
+                }
+            }
+            for (product, [a, b]) in products.iter_mut().zip(pairs) {
+                *product = values[a].mul_add(values[b], *product);
+            }
         }
-
-        let mut scale = [zero; K];
         for k in 0..count {
-            let at_base = base.whiten(walk.forces[k]);
-            let mut mobility = walk.mobility[k];
             for i in 0..S::FREEDOMS {
-                head[k][i] = at_base[i];
-                mobility = at_base[i].mul_add(at_base[i], mobility);
-            }
-            scale[k] = sign / least_mobility.max(mobility).sqrt();
-        }
-        for k in 0..count {
-            for i in 0..HEAD {
-                self.head[k][i] = head[k][i] * scale[k];
-            }
-            (self.target[k], self.impulse[k], self.scale[k]) =
-                (targets[k] * scale[k], zero, scale[k]);
-        }
-        for pair in &mut self.tail {
-            for half in 0..2 {
-                if pair.on_chain[half] {
-                    for k in 0..count {
-                        pair.entries[half][k] *= scale[k];
-                    }
-                }
+                self.head[k][i] = at_base[k][i];
             }
         }
+        for (product, [a, b]) in products.iter_mut().zip(pairs) {
+            *product += Motion::<R, S>(at_base[a]).dot(Force(at_base[b]));
+        }
+        products
     }
 }
 
-/// Forces on their way from a link to the base.
-struct Walk<R: Real, S: Space, const K: usize> {
-    source: Source<R, S, K>,
-    count: usize,
-    forces: [Force<R, S>; K],
-    /// The sum of the squares of each row's entries so far. In the end it is J M⁻¹ Jᵀ.
-    mobility: [R; K],
-}
-
-impl<R: Real, S: Space, const K: usize> Walk<R, S, K> {
-    #[inline(always)]
-    fn new(source: Source<R, S, K>, count: usize, zero: R) -> Self {
-        let forces = match source {
-            Source::Joint(_) => [Force::zero(zero.cpu()); K],
-            Source::Forces(forces) => forces,
-        };
-        Self { source, count, forces, mobility: [zero; K] }
-    }
-
-    /// Takes the forces across `joint`, and returns their entries for it.
-    #[inline(always)]
-    fn pass(&mut self, links: &[Link<R, S>], joint: usize) -> [R; K] {
-        let link = &links[joint + 1];
-        let mut entries = [link.whitening; K];
-        for k in 0..self.count {
-            if matches!(self.source, Source::Joint(own) if own == joint) {
-                self.forces[k] = link.gain.scaled(link.whitening.constant(-1.0));
-            } else {
-                let effort = link.axis.dot(self.forces[k]);
-                self.forces[k] = self.forces[k].plus_scaled(link.gain, -effort);
-                entries[k] *= effort;
-            }
-            self.mobility[k] = entries[k].mul_add(entries[k], self.mobility[k]);
-        }
-        entries
-    }
+/// The lanes in which a `gap` that is opening at `speed` might close within `time`.
+#[inline(always)]
+pub(super) fn may_close<R: Real>(gap: R, speed: R, time: R) -> LaneSet {
+    let closing = speed.min(speed.constant(0.0));
+    gap.lt(closing.mul_add(time * -2.0, time * APPROACH_SPEED)).to_set()
 }

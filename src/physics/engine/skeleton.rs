@@ -36,7 +36,7 @@ pub(super) struct Bone {
 }
 
 impl Skeleton {
-    pub fn new(model: &Model) -> Self {
+    pub(crate) fn new(model: &Model) -> Self {
         let (description, planar) = (&*model.0, model.is_planar());
         let poses = description.described_poses();
         let root = &description.bodies[0].joints;
@@ -57,9 +57,10 @@ impl Skeleton {
             let mut link = description.parents[index].map_or(0, |parent| bodies[parent].0);
             for joint in &body.joints[if index == 0 { base_joints } else { 0 }..] {
                 let axis = pose.orientation.apply(normalized(joint.axis));
-                let orientation =
-                    if planar { Rotation::IDENTITY } else { Rotation::from_z_axis(axis) };
                 let anchor = if joint.kind == JointKind::Hinge { joint.anchor } else { [0.0; 3] };
+                let center = body.inertia.map_or(anchor, |inertia| inertia.center);
+                let reach = pose.orientation.turn(Vector::from(center) - anchor.into()).lane(0);
+                let orientation = if planar { Rotation::IDENTITY } else { frame(axis, reach) };
                 bones.push(Bone {
                     parent: link,
                     pose: Pose { position: pose.apply(anchor), orientation },
@@ -80,7 +81,7 @@ impl Skeleton {
     }
 
     /// The limits of those joints, and whether each is a hinge.
-    pub fn joint_ranges(&self) -> impl Iterator<Item = (Option<[f64; 2]>, bool)> {
+    pub(crate) fn joint_ranges(&self) -> impl Iterator<Item = (Option<[f64; 2]>, bool)> {
         self.joints().map(|joint| (joint.range, joint.kind == JointKind::Hinge))
     }
 
@@ -90,12 +91,24 @@ impl Skeleton {
             .take_while(|&link| link > 0)
     }
 
+    /// How many links hang from `link`, directly or not. They are the next ones.
+    pub(super) fn descendants(&self, link: usize) -> usize {
+        self.bones[link + 1..].iter().take_while(|bone| bone.parent >= link).count()
+    }
+
     /// Whether `link` is on one of the slides that a robot on a fixed base starts with.
     pub(super) fn carries_all(&self, link: usize) -> bool {
         let only_child = self.bones[1..].iter().filter(|bone| bone.parent == 0).count() == 1;
         let slides = self.joints().take(link).all(|joint| joint.kind == JointKind::Slide);
         !self.floating && only_child && slides && self.bones[link].body == self.bones[1].body
     }
+}
+
+/// The frame with z along `axis`, and x as near to `reach` as that allows.
+fn frame(axis: [f64; 3], reach: [f64; 3]) -> Rotation {
+    let any = Rotation::from_z_axis(axis);
+    let [x, y, _] = any.inverse().apply(reach);
+    any * Rotation::about([0.0, 0.0, 1.0], libm::atan2(y, x))
 }
 
 /// Whether the root's joints are those of [`Body::planar`](crate::physics::Body::planar), with

@@ -5,7 +5,8 @@
 //! dependent operations rather than for few operations.
 
 use super::Engine;
-use super::rows::{HEAD, Pair, Rows};
+use super::limits::TwoLimits;
+use super::rows::{Entries, HEAD, Rows};
 use super::space::Space;
 use crate::lanes::Real;
 use crate::physics::vector::less_product;
@@ -13,113 +14,152 @@ use crate::physics::vector::less_product;
 impl<R: Real, S: Space> Engine<R, S> {
     #[inline(always)]
     pub(super) fn solve(&mut self) {
-        let (head, tail) = self.whitened.split_first_chunk_mut().expect("it has room for a head");
-        let mut velocity = Velocity { head: *head, tail: tail.as_chunks_mut().0 };
+        let head = *self.whitened.first_chunk().expect("it has room for a head");
+        let mut velocity = Velocity { head, joints: &mut self.whitened[S::FREEDOMS..] };
         let (limits, active_limits) = (&mut self.limits[..], &self.active_limits[..]);
-        let (slots, active_slots) = (&mut self.slots[..], &self.active_slots[..]);
+        let (touches, active_touches) = (&mut self.touches[..], &self.active_touches[..]);
         for sweep in 0..self.tables.sweeps {
-            for turn in 0..active_limits.len() {
-                let place = if sweep % 2 == 0 { active_limits.len() - 1 - turn } else { turn };
-                velocity.push(&mut limits[active_limits[place]]);
+            if sweep % 2 == 0 {
+                for &two in active_limits.iter().rev() {
+                    velocity.push_both(&mut limits[two], [1, 0]);
+                }
+            } else {
+                for &two in active_limits {
+                    velocity.push_both(&mut limits[two], [0, 1]);
+                }
             }
-            for &slot in active_slots {
-                velocity.push(&mut slots[slot].rows);
+            for &touch in active_touches {
+                velocity.push(&mut touches[touch].rows);
             }
-            for &slot in active_slots {
-                let friction = R::broadcast(self.cpu, self.tables.slots[slot].friction);
+            for &touch in active_touches {
+                let friction = R::broadcast(self.cpu, self.tables.slots[touch].friction);
                 match S::AXES.len() {
-                    2 => velocity.rub_along_line(&mut slots[slot].rows, friction),
-                    _ => velocity.rub_over_disc(&mut slots[slot].rows, friction),
+                    2 => velocity.rub_along_line(&mut touches[touch].rows, friction),
+                    _ => velocity.rub_over_disc(&mut touches[touch].rows, friction),
                 }
             }
         }
-        *head = velocity.head;
+        let head = velocity.head;
+        self.whitened[..HEAD].copy_from_slice(&head);
     }
 }
 
 /// The whitened change of velocity.
 struct Velocity<'a, R> {
     head: [R; HEAD],
-    tail: &'a mut [[R; 2]],
+    /// Those that are also in the head are out of date.
+    joints: &'a mut [R],
 }
 
 impl<R: Real> Velocity<'_, R> {
-    /// Updates a limit or a contact's normal, which can push but not pull.
+    /// Updates one limit and then the other. The second's change is worked out beside the first's,
+    /// and then corrected for it.
     #[inline(always)]
-    fn push<const K: usize>(&mut self, rows: &mut Rows<R, K>) {
-        let [wanted] = self.shortfall(rows, 0, [rows.target[0]]);
-        let change = wanted.max(-rows.impulse[0]);
-        self.apply(rows, 0, [change]);
+    fn push_both(&mut self, two: &mut TwoLimits<R>, [first, second]: [usize; 2]) {
+        let TwoLimits { rows, coupling } = two;
+        let wanted = self.plus_wanted([coupling.constant(0.0); 2], rows, [first, second]);
+        let change = wanted[0].max(-rows.impulse[first]);
+        let next = less_product(wanted[1], *coupling * rows.mass[second], change);
+        self.apply(rows, [first, second], [change, next.max(-rows.impulse[second])]);
+    }
+
+    /// Updates a contact's normal. Like a limit, it can push but not pull.
+    #[inline(always)]
+    fn push(&mut self, rows: &mut Rows<R, 3>) {
+        let old = rows.impulse[0];
+        let [wanted] = self.plus_wanted([old.constant(0.0)], rows, [0]);
+        self.apply(rows, [0], [wanted.max(-old)]);
     }
 
     /// Updates friction in the plane.
     #[inline(always)]
     fn rub_along_line(&mut self, rows: &mut Rows<R, 3>, friction: R) {
-        let tiny = friction.constant(f32::MIN_POSITIVE.into());
-        let most = rows.impulse[0] * (friction * rows.scale[0] / rows.scale[1].max(tiny));
-        let [wanted] = self.shortfall(rows, 1, [rows.target[1]]);
-        let change = wanted.clamp(-most - rows.impulse[1], most - rows.impulse[1]);
-        self.apply(rows, 1, [change]);
+        let (most, old) = (rows.impulse[0] * friction, rows.impulse[1]);
+        let [wanted] = self.plus_wanted([old.constant(0.0)], rows, [1]);
+        self.apply(rows, [1], [wanted.clamp(-most - old, most - old)]);
     }
 
     /// Updates both rows of friction from the same velocity, and scales them back onto the cone.
     #[inline(always)]
     fn rub_over_disc(&mut self, rows: &mut Rows<R, 3>, friction: R) {
         let [normal, old_x, old_y] = rows.impulse;
-        let radius = normal * (friction * rows.scale[0]);
-        let [x, y] = self.shortfall(rows, 1, [rows.target[1] + old_x, rows.target[2] + old_y]);
-        let (true_x, true_y) = (x * rows.scale[1], y * rows.scale[2]);
-        let square = true_x.mul_add(true_x, true_y * true_y);
-        // The root and the quotient are worked out side by side. For 0 / 0, `min` gives 1.
-        let share = (square.sqrt() * (radius / square)).min(radius.constant(1.0));
-        self.apply(rows, 1, [x.mul_add(share, -old_x), y.mul_add(share, -old_y)]);
+        let [x, y] = self.plus_wanted([old_x, old_y], rows, [1, 2]);
+        let (radius, square) = (normal * friction, x.mul_add(x, y * y));
+        let onto_cone = square.sqrt() * (radius / square);
+        let share = R::select(square.gt(radius * radius), onto_cone, radius.constant(1.0));
+
+        // All but the last step of this is done while the root is under way.
+        let [_, along_x, along_y] = &rows.head;
+        for i in 0..HEAD {
+            let without_x = less_product(self.head[i], along_x[i], old_x);
+            let without = less_product(without_x, along_y[i], old_y);
+            self.head[i] = along_x[i].mul_add(x, along_y[i] * y).mul_add(share, without);
+        }
+        self.apply_after_head(rows, [1, 2], [x.mul_add(share, -old_x), y.mul_add(share, -old_y)]);
     }
 
-    /// `targets` less the velocities of `N` rows, from row `first`.
+    /// `sums` plus the change of impulse that would bring each row of `which` to its target.
     #[inline(always)]
-    fn shortfall<const K: usize, const N: usize>(
+    fn plus_wanted<const K: usize, const N: usize>(
         &self,
+        mut sums: [R; N],
         rows: &Rows<R, K>,
-        first: usize,
-        mut targets: [R; N],
+        which: [usize; N],
     ) -> [R; N] {
-        for Pair { entries: [inner, outer], place, .. } in &rows.tail {
-            let w = &self.tail[*place];
+        let mut shortfalls = sums;
+        for n in 0..N {
+            shortfalls[n] = rows.target[which[n]];
+        }
+        for Entries { values, joint } in rows.tail() {
             for n in 0..N {
-                let rest = less_product(targets[n], outer[first + n], w[1]);
-                targets[n] = less_product(rest, inner[first + n], w[0]);
+                shortfalls[n] = less_product(shortfalls[n], values[which[n]], self.joints[*joint]);
             }
         }
         for n in 0..N {
-            let (y, w) = (&rows.head[first + n], &self.head);
-            let a = y[1].mul_add(w[1], y[0] * w[0]);
-            let b = y[3].mul_add(w[3], y[2] * w[2]);
-            let c = y[5].mul_add(w[5], y[4] * w[4]);
-            targets[n] = (targets[n] - a) - (b + c);
+            // The mass goes into the row, which is at hand long before the velocity.
+            let (mut y, w, mass) = (rows.head[which[n]], &self.head, rows.mass[which[n]]);
+            for entry in &mut y {
+                *entry *= mass;
+            }
+            let rest = shortfalls[n].mul_add(mass, sums[n]);
+            let a = less_product(less_product(rest, y[0], w[0]), y[1], w[1]);
+            sums[n] = (a - y[3].mul_add(w[3], y[2] * w[2])) - y[5].mul_add(w[5], y[4] * w[4]);
         }
-        targets
+        sums
     }
 
-    /// Adds `changes` to the impulses of `N` rows, from row `first`.
+    /// Adds `changes` to the impulses of the rows in `which`, and their effect to the velocity.
     #[inline(always)]
     fn apply<const K: usize, const N: usize>(
         &mut self,
         rows: &mut Rows<R, K>,
-        first: usize,
+        which: [usize; N],
         changes: [R; N],
     ) {
         for n in 0..N {
             for i in 0..HEAD {
-                self.head[i] = rows.head[first + n][i].mul_add(changes[n], self.head[i]);
+                self.head[i] = rows.head[which[n]][i].mul_add(changes[n], self.head[i]);
             }
-            rows.impulse[first + n] += changes[n];
         }
-        for Pair { entries, place, .. } in &rows.tail {
-            for (velocity, entries) in self.tail[*place].iter_mut().zip(entries) {
-                for n in 0..N {
-                    *velocity = entries[first + n].mul_add(changes[n], *velocity);
-                }
+        self.apply_after_head(rows, which, changes);
+    }
+
+    #[inline(always)]
+    fn apply_after_head<const K: usize, const N: usize>(
+        &mut self,
+        rows: &mut Rows<R, K>,
+        which: [usize; N],
+        changes: [R; N],
+    ) {
+        for n in 0..N {
+            rows.impulse[which[n]] += changes[n];
+        }
+        for Entries { values, joint } in rows.tail() {
+            let mut velocity = self.joints[*joint];
+            for n in 0..N {
+                velocity = values[which[n]].mul_add(changes[n], velocity);
             }
+            self.joints[*joint] = velocity;
         }
     }
 }

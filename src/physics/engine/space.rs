@@ -7,7 +7,8 @@
 use std::fmt::Debug;
 use std::ops::IndexMut;
 
-use super::tables::LinkTable;
+use super::local::Local;
+use super::tables::{LinkTable, Rotor};
 use crate::lanes::Real;
 use crate::physics::vector::{Vector, less_product};
 
@@ -26,6 +27,8 @@ pub(crate) trait Space: Copy + Debug + Send + Sync + 'static {
     type Attitude<R: Real>: Copy + Send + AsRef<[R]> + AsMut<[R]>;
     /// How a link is turned, in the form that turns vectors fastest.
     type Orientation<R: Real>: Copy + Send;
+    /// The first and second moments of a rigid body's mass about the origin.
+    type Moments<R: Real>: Copy + Send + AsRef<[R]> + AsMut<[R]>;
 
     fn array<T: Copy + Send>(value: T) -> Self::Array<T>;
 
@@ -33,11 +36,11 @@ pub(crate) trait Space: Copy + Debug + Send + Sync + 'static {
     fn orientation<R: Real>(attitude: &Self::Attitude<R>) -> Self::Orientation<R>;
     /// Turns `attitude` at the angular part of `velocity` for `time`.
     fn advance<R: Real>(attitude: &mut Self::Attitude<R>, velocity: Motion<R, Self>, time: R);
-    /// The orientation of a link whose joint is turned by `angle`.
+    /// The orientation of a link whose joint is turned by `turn`.
     fn child<R: Real>(
         parent: &Self::Orientation<R>,
         link: &LinkTable<R::Scalar>,
-        angle: R,
+        turn: Angle<R>,
     ) -> Self::Orientation<R>;
     /// The direction of a link's joint.
     fn axis<R: Real>(orientation: &Self::Orientation<R>, link: &LinkTable<R::Scalar>) -> Vector<R>;
@@ -45,9 +48,10 @@ pub(crate) trait Space: Copy + Debug + Send + Sync + 'static {
     fn offset<R: Real>(
         start: Vector<R>,
         orientation: &Self::Orientation<R>,
-        local: &Vector<R::Scalar>,
+        local: &Local<R::Scalar>,
     ) -> Vector<R>;
     fn length<R: Real>(vector: Vector<R>) -> R;
+    fn angular_speed<R: Real>(velocity: Motion<R, Self>) -> R;
 
     fn join<R: Real>(linear: Vector<R>, angular: Vector<R>) -> Self::Array<R>;
     fn linear<R: Real>(parts: &Self::Array<R>) -> Vector<R>;
@@ -65,16 +69,39 @@ pub(crate) trait Space: Copy + Debug + Send + Sync + 'static {
     ) -> Motion<R, Self>;
 
     /// A link's rotational inertia in the world's axes, and Euler's torque on it with drag:
-    /// `−(I α + ω × I ω + drag (1 + |ω|) I ω)`.
+    /// `−(I α + ω × I ω + drag I ω)`.
     fn spin<R: Real>(
         orientation: &Self::Orientation<R>,
-        tensor: &Tensor<R::Scalar>,
+        rotor: &Rotor<R::Scalar>,
         velocity: Motion<R, Self>,
         acceleration: Motion<R, Self>,
         drag: R,
     ) -> (Tensor<R>, Vector<R>);
-    /// A rigid body's inertia (eq. 2.63), from its mass and its moments about the origin.
-    fn inertia<R: Real>(mass: R, moment: Vector<R>, tensor: Tensor<R>) -> Inertia<R, Self>;
+    /// `first` is the mass times its center.
+    fn moments<R: Real>(first: Vector<R>, second: Tensor<R>) -> Self::Moments<R>;
+    /// A rigid body's inertia (eq. 2.63).
+    fn inertia<R: Real>(mass: R, moments: &Self::Moments<R>) -> Inertia<R, Self>;
+    /// That inertia times `motion`, without the products with its zeros.
+    fn momentum<R: Real>(
+        mass: R,
+        moments: &Self::Moments<R>,
+        motion: Motion<R, Self>,
+    ) -> Force<R, Self>;
+}
+
+/// An angle, as its sine and cosine.
+#[derive(Clone, Copy)]
+pub(crate) struct Angle<R> {
+    pub sin: R,
+    pub cos: R,
+}
+
+impl<R: Real> Angle<R> {
+    #[inline(always)]
+    pub(crate) fn new(radians: R) -> Self {
+        let (sin, cos) = radians.sin_cos();
+        Self { sin, cos }
+    }
 }
 
 /// A symmetric 3 × 3 matrix.
@@ -90,7 +117,7 @@ pub(crate) struct Tensor<T> {
 
 impl<R: Real> Tensor<R> {
     #[inline(always)]
-    pub fn times(&self, vector: Vector<R>) -> Vector<R> {
+    pub(crate) fn times(&self, vector: Vector<R>) -> Vector<R> {
         Vector {
             x: Vector { x: self.xx, y: self.xy, z: self.xz }.dot(vector),
             y: Vector { x: self.xy, y: self.yy, z: self.yz }.dot(vector),
@@ -98,9 +125,20 @@ impl<R: Real> Tensor<R> {
         }
     }
 
+    /// Adds `a bᵀ`, where `a` is a multiple of `b`.
+    #[inline(always)]
+    pub(crate) fn add_product(&mut self, a: Vector<R>, b: Vector<R>) {
+        self.xx = a.x.mul_add(b.x, self.xx);
+        self.yy = a.y.mul_add(b.y, self.yy);
+        self.zz = a.z.mul_add(b.z, self.zz);
+        self.xy = a.x.mul_add(b.y, self.xy);
+        self.xz = a.x.mul_add(b.z, self.xz);
+        self.yz = a.y.mul_add(b.z, self.yz);
+    }
+
     /// Adds the inertia of a mass at `point`, where `moment` is the mass times the point.
     #[inline(always)]
-    pub fn add_point(&mut self, moment: Vector<R>, point: Vector<R>) {
+    pub(crate) fn add_point(&mut self, moment: Vector<R>, point: Vector<R>) {
         self.xx = moment.y.mul_add(point.y, moment.z.mul_add(point.z, self.xx));
         self.yy = moment.x.mul_add(point.x, moment.z.mul_add(point.z, self.yy));
         self.zz = moment.x.mul_add(point.x, moment.y.mul_add(point.y, self.zz));
@@ -122,12 +160,12 @@ macro_rules! spatial_vector {
     ($name:ident) => {
         impl<R: Real, S: Space> $name<R, S> {
             #[inline(always)]
-            pub fn zero(cpu: R::Cpu) -> Self {
+            pub(crate) fn zero(cpu: R::Cpu) -> Self {
                 Self(S::array(R::splat(cpu, 0.0)))
             }
 
             #[inline(always)]
-            pub fn scaled(mut self, factor: R) -> Self {
+            pub(crate) fn scaled(mut self, factor: R) -> Self {
                 for i in 0..S::FREEDOMS {
                     self.0[i] *= factor;
                 }
@@ -135,7 +173,7 @@ macro_rules! spatial_vector {
             }
 
             #[inline(always)]
-            pub fn plus(mut self, other: Self) -> Self {
+            pub(crate) fn plus(mut self, other: Self) -> Self {
                 for i in 0..S::FREEDOMS {
                     self.0[i] += other.0[i];
                 }
@@ -143,7 +181,7 @@ macro_rules! spatial_vector {
             }
 
             #[inline(always)]
-            pub fn plus_scaled(mut self, other: Self, factor: R) -> Self {
+            pub(crate) fn plus_scaled(mut self, other: Self, factor: R) -> Self {
                 for i in 0..S::FREEDOMS {
                     self.0[i] = other.0[i].mul_add(factor, self.0[i]);
                 }
@@ -159,17 +197,24 @@ spatial_vector!(Force);
 impl<R: Real, S: Space> Motion<R, S> {
     /// The power of `force` on this motion.
     #[inline(always)]
-    pub fn dot(self, force: Force<R, S>) -> R {
-        let mut sum = self.0[0] * force.0[0];
-        for i in 1..S::FREEDOMS {
-            sum = self.0[i].mul_add(force.0[i], sum);
+    pub(crate) fn dot(self, force: Force<R, S>) -> R {
+        // Three terms at a time, so that in space two short sums run side by side.
+        let mut sum = self.three_products(force, 0);
+        if S::FREEDOMS > 3 {
+            sum += self.three_products(force, 3);
         }
         sum
     }
 
+    #[inline(always)]
+    fn three_products(self, Force(force): Force<R, S>, i: usize) -> R {
+        let two = self.0[i + 1].mul_add(force[i + 1], self.0[i] * force[i]);
+        self.0[i + 2].mul_add(force[i + 2], two)
+    }
+
     /// The linear part at `point`.
     #[inline(always)]
-    pub fn at(self, point: Vector<R>) -> Vector<R> {
+    pub(crate) fn at(self, point: Vector<R>) -> Vector<R> {
         S::plus_swept(S::linear(&self.0), self, point)
     }
 }
@@ -180,7 +225,7 @@ pub(crate) struct Inertia<R: Real, S: Space>(pub S::Array<S::Array<R>>);
 
 impl<R: Real, S: Space> Inertia<R, S> {
     #[inline(always)]
-    pub fn times(&self, motion: Motion<R, S>) -> Force<R, S> {
+    pub(crate) fn times(&self, motion: Motion<R, S>) -> Force<R, S> {
         let mut product = Force::<R, S>(motion.0);
         for i in 0..S::FREEDOMS {
             let mut row = self.0[i];
@@ -196,7 +241,7 @@ impl<R: Real, S: Space> Inertia<R, S> {
 
     /// Replaces each entry by `entry(row, column, old value)`.
     #[inline(always)]
-    pub fn update(&mut self, entry: impl Fn(usize, usize, R) -> R) {
+    pub(crate) fn update(&mut self, entry: impl Fn(usize, usize, R) -> R) {
         // Loops of constant length are unrolled, which keeps the matrix in registers.
         for i in 0..S::FREEDOMS {
             for j in 0..S::FREEDOMS {

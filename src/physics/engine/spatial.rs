@@ -1,9 +1,10 @@
 //! Three dimensions: vectors are (x, y, z, about x, about y, about z).
 
-use super::space::{Inertia, Motion, Space, Tensor};
-use super::tables::LinkTable;
+use super::local::Local;
+use super::space::{Angle, Force, Inertia, Motion, Space, Tensor};
+use super::tables::{LinkTable, Rotor};
 use crate::lanes::Real;
-use crate::physics::vector::{Vector, less_product};
+use crate::physics::vector::Vector;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Spatial;
@@ -12,9 +13,18 @@ pub(crate) struct Spatial;
 type Axes<R> = [Vector<R>; 3];
 
 #[inline(always)]
-fn turned<R: Real>([x, y, z]: &Axes<R>, local: &Vector<R::Scalar>) -> Vector<R> {
-    let local = Vector::<R>::broadcast(x.x.cpu(), local);
-    (*x * local.x).plus_scaled(*y, local.y).plus_scaled(*z, local.z)
+fn turned<R: Real>(axes: &Axes<R>, local: &Local<R::Scalar>) -> Vector<R> {
+    let (axis, value) = local.largest;
+    plus_others(axes[axis as usize] * R::broadcast(axes[0].x.cpu(), value), axes, local)
+}
+
+#[inline(always)]
+fn plus_others<R: Real>(mut sum: Vector<R>, axes: &Axes<R>, local: &Local<R::Scalar>) -> Vector<R> {
+    for other in &local.others {
+        let Some((axis, value)) = *other else { break };
+        sum = sum.plus_scaled(axes[axis as usize], R::broadcast(sum.x.cpu(), value));
+    }
+    sum
 }
 
 impl Space for Spatial {
@@ -25,6 +35,8 @@ impl Space for Spatial {
     /// A unit quaternion (w, x, y, z).
     type Attitude<R: Real> = [R; 4];
     type Orientation<R: Real> = Axes<R>;
+    /// The first moment, then the tensor's xx, yy, zz, xy, xz and yz.
+    type Moments<R: Real> = [R; 9];
 
     #[inline(always)]
     fn array<T: Copy + Send>(value: T) -> [T; 6] {
@@ -68,8 +80,8 @@ impl Space for Spatial {
     }
 
     #[inline(always)]
-    fn child<R: Real>(parent: &Axes<R>, link: &LinkTable<R::Scalar>, angle: R) -> Axes<R> {
-        let (sin, cos) = angle.sin_cos();
+    fn child<R: Real>(parent: &Axes<R>, link: &LinkTable<R::Scalar>, turn: Angle<R>) -> Axes<R> {
+        let Angle { sin, cos } = turn;
         let (x, z) = (turned(parent, &link.frame[0]), turned(parent, &link.frame[2]));
         let y = turned(parent, &link.frame[1]);
         [(x * cos).plus_scaled(y, sin), (y * cos).plus_scaled(x, -sin), z]
@@ -81,15 +93,20 @@ impl Space for Spatial {
     }
 
     #[inline(always)]
-    fn offset<R: Real>(start: Vector<R>, axes: &Axes<R>, local: &Vector<R::Scalar>) -> Vector<R> {
-        let local = Vector::<R>::broadcast(start.x.cpu(), local);
-        let partial = start.plus_scaled(axes[2], local.z).plus_scaled(axes[1], local.y);
-        partial.plus_scaled(axes[0], local.x)
+    fn offset<R: Real>(start: Vector<R>, axes: &Axes<R>, local: &Local<R::Scalar>) -> Vector<R> {
+        let (axis, value) = local.largest;
+        let sum = start.plus_scaled(axes[axis as usize], R::broadcast(start.x.cpu(), value));
+        plus_others(sum, axes, local)
     }
 
     #[inline(always)]
     fn length<R: Real>(vector: Vector<R>) -> R {
         vector.length()
+    }
+
+    #[inline(always)]
+    fn angular_speed<R: Real>(velocity: Motion<R, Self>) -> R {
+        Self::angular(&velocity.0).length()
     }
 
     #[inline(always)]
@@ -131,32 +148,43 @@ impl Space for Spatial {
     #[inline(always)]
     fn spin<R: Real>(
         axes: &Axes<R>,
-        local: &Tensor<R::Scalar>,
+        rotor: &Rotor<R::Scalar>,
         velocity: Motion<R, Self>,
         acceleration: Motion<R, Self>,
         drag: R,
     ) -> (Tensor<R>, Vector<R>) {
-        // E I Eᵀ, as the columns of E I times those of E.
-        let a = turned(axes, &Vector { x: local.xx, y: local.xy, z: local.xz });
-        let b = turned(axes, &Vector { x: local.xy, y: local.yy, z: local.yz });
-        let c = turned(axes, &Vector { x: local.xz, y: local.yz, z: local.zz });
-        let [u, v, w] = *axes;
-        let first = (a * u.x).plus_scaled(b, v.x).plus_scaled(c, w.x);
-        let second = (a * u.y).plus_scaled(b, v.y).plus_scaled(c, w.y);
-        let zz = c.z.mul_add(w.z, b.z.mul_add(v.z, a.z * u.z));
-        let tensor =
-            Tensor { xx: first.x, yy: second.y, zz, xy: first.y, xz: first.z, yz: second.z };
+        let (ball, o) = (R::broadcast(drag.cpu(), rotor.ball), drag.constant(0.0));
+        let mut tensor = Tensor { xx: ball, yy: ball, zz: ball, xy: o, xz: o, yz: o };
+        for (excess, axis) in &rotor.axes {
+            let axis = turned(axes, axis);
+            tensor.add_product(axis * R::broadcast(drag.cpu(), *excess), axis);
+        }
 
         let spin = Self::angular(&velocity.0);
         let momentum = tensor.times(spin);
         let gyroscopic = (-tensor.times(Self::angular(&acceleration.0))).plus_cross(momentum, spin);
-        (tensor, gyroscopic.plus_scaled(momentum, less_product(-drag, drag, spin.length())))
+        (tensor, gyroscopic.plus_scaled(momentum, -drag))
     }
 
     #[inline(always)]
-    fn inertia<R: Real>(mass: R, moment: Vector<R>, tensor: Tensor<R>) -> Inertia<R, Self> {
-        let (Vector { x, y, z }, o) = (moment, mass.constant(0.0));
-        let Tensor { xx, yy, zz, xy, xz, yz } = tensor;
+    fn moments<R: Real>(first: Vector<R>, Tensor { xx, yy, zz, xy, xz, yz }: Tensor<R>) -> [R; 9] {
+        [first.x, first.y, first.z, xx, yy, zz, xy, xz, yz]
+    }
+
+    #[inline(always)]
+    fn momentum<R: Real>(mass: R, moments: &[R; 9], motion: Motion<R, Self>) -> Force<R, Self> {
+        let [x, y, z, xx, yy, zz, xy, xz, yz] = *moments;
+        let (first, second) = (Vector { x, y, z }, Tensor { xx, yy, zz, xy, xz, yz });
+        let (linear, angular) = (Self::linear(&motion.0), Self::angular(&motion.0));
+        Force(Self::join(
+            (linear * mass).plus_cross(angular, first),
+            second.times(angular).plus_cross(first, linear),
+        ))
+    }
+
+    #[inline(always)]
+    fn inertia<R: Real>(mass: R, moments: &[R; 9]) -> Inertia<R, Self> {
+        let ([x, y, z, xx, yy, zz, xy, xz, yz], o) = (*moments, mass.constant(0.0));
         Inertia([
             [mass, o, o, o, o, o],
             [o, mass, o, o, o, o],

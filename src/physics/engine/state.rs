@@ -11,13 +11,13 @@ use crate::physics::vector::Vector;
 
 impl<R: Real, S: Space> Engine<R, S> {
     /// Puts `lane` at rest at `positions`.
-    pub fn reset(&mut self, lane: usize, positions: &[f64]) {
+    pub(crate) fn reset(&mut self, lane: usize, positions: &[f64]) {
         self.set_positions(lane, positions);
         self.set_velocities(lane, std::iter::repeat(0.0));
     }
 
     /// Also forgets the lane's contacts.
-    pub fn set_positions(&mut self, lane: usize, positions: &[f64]) {
+    pub(crate) fn set_positions(&mut self, lane: usize, positions: &[f64]) {
         let (base, joints) = positions.split_at(positions.len() - self.joints.len());
         if self.skeleton.floating {
             let (along, attitude) = base.split_at(S::AXES.len());
@@ -33,14 +33,17 @@ impl<R: Real, S: Space> Engine<R, S> {
         }
         for slot in &mut self.slots {
             slot.touching.remove(lane);
-            slot.latched.remove(lane);
+            slot.acting.remove(lane);
         }
-        self.active_slots.clear();
         // A small robot leaves padding in the head, which no pass rewrites and a NaN would stay in.
         self.whitened.iter_mut().for_each(|value| value.set_lane(lane, 0.0));
     }
 
-    pub fn set_velocities(&mut self, lane: usize, mut velocities: impl Iterator<Item = f64>) {
+    pub(crate) fn set_velocities(
+        &mut self,
+        lane: usize,
+        mut velocities: impl Iterator<Item = f64>,
+    ) {
         for (i, value) in (0..self.base_freedoms()).zip(&mut velocities) {
             self.base.velocity.0[i].set_lane(lane, value);
         }
@@ -49,7 +52,7 @@ impl<R: Real, S: Space> Engine<R, S> {
         }
     }
 
-    pub fn positions(&self, lane: usize) -> Vec<f64> {
+    pub(crate) fn positions(&self, lane: usize) -> Vec<f64> {
         let mut positions = Vec::with_capacity(S::FREEDOMS + 1 + self.joints.len());
         if self.skeleton.floating {
             let (position, offset) = (self.base.position.lane(lane), self.skeleton.base_offset);
@@ -60,7 +63,7 @@ impl<R: Real, S: Space> Engine<R, S> {
         positions
     }
 
-    pub fn velocities(&self, lane: usize) -> Vec<f64> {
+    pub(crate) fn velocities(&self, lane: usize) -> Vec<f64> {
         let base = (0..self.base_freedoms()).map(|i| self.base.velocity.0[i].lane(lane));
         base.chain(self.joints.iter().map(|joint| joint.velocity.lane(lane))).collect()
     }
@@ -72,7 +75,7 @@ impl<R: Real, S: Space> Engine<R, S> {
     /// Moves every floating robot back over the world's origin, where single precision is finest,
     /// and returns how far from it each was.
     #[inline(always)]
-    pub fn recenter(&mut self) -> Vector<R> {
+    pub(crate) fn recenter(&mut self) -> Vector<R> {
         let mut shift = Vector::zero(self.cpu);
         if self.skeleton.floating {
             shift.x = self.base.position.x;
@@ -89,7 +92,7 @@ impl<R: Real, S: Space> Engine<R, S> {
     }
 
     /// The slots on `body`, for [`touching`](Self::touching).
-    pub fn slots_of(&self, body: usize) -> std::ops::Range<usize> {
+    pub(crate) fn slots_of(&self, body: usize) -> std::ops::Range<usize> {
         let slots = &self.tables.slots;
         slots.partition_point(|slot| slot.body < body)
             ..slots.partition_point(|slot| slot.body <= body)
@@ -97,21 +100,24 @@ impl<R: Real, S: Space> Engine<R, S> {
 
     /// The lanes in which one of `slots` touched the ground in the last step, with or without load.
     #[inline(always)]
-    pub fn touching(&self, slots: std::ops::Range<usize>) -> LaneSet {
+    pub(crate) fn touching(&self, slots: std::ops::Range<usize>) -> LaneSet {
         self.slots[slots].iter().fold(LaneSet::EMPTY, |lanes, slot| lanes | slot.touching)
     }
 
     /// The contacts that bore a load in the last step.
-    pub fn contacts(&self, lane: usize) -> Vec<Contact> {
+    pub(crate) fn contacts(&self, lane: usize) -> Vec<Contact> {
         let steps_per_second = R::broadcast(self.cpu, self.tables.steps_per_second);
-        let contacts = self.active_slots.iter().map(|&index| {
-            let (table, rows) = (&self.tables.slots[index], &self.slots[index].rows);
-            let [z, x, y] = [0, 1, 2].map(|k| rows.impulse[k] * rows.scale[k] * steps_per_second);
+        let slots = self.tables.slots.iter().zip(&self.slots);
+        let mut next_touch = 0;
+        let contacts = slots.filter(|(_, slot)| slot.acting.contains(lane)).map(|(table, _)| {
+            next_touch = next_touch.max(table.group) + 1;
+            let rows = &self.touches[next_touch - 1].rows;
+            let [z, x, y] = [0, 1, 2].map(|k| rows.impulse[k] * steps_per_second);
             let mut point = self.origin + self.locate(&table.center);
             point.z -= R::broadcast(self.cpu, table.radius);
             if S::AXES.len() == 2 {
                 let link = self.skeleton.bones[table.center.link].pose.position;
-                point.y = R::broadcast(self.cpu, table.center.point.y) + link[1];
+                point.y = R::broadcast(self.cpu, table.center.point.vector.y) + link[1];
             }
             let point = point.lane(lane);
             Contact { body: table.body, point, force: Vector { x, y, z }.lane(lane) }
@@ -121,9 +127,9 @@ impl<R: Real, S: Space> Engine<R, S> {
 
     /// Latches a slot as if it had been the lower end at `anchor`.
     #[cfg(test)]
-    pub fn latch(&mut self, lane: usize, slot: usize, anchor: [f64; 2]) {
+    pub(crate) fn latch(&mut self, lane: usize, slot: usize, anchor: [f64; 2]) {
         let slot = &mut self.slots[slot];
-        slot.latched.insert(lane);
+        slot.acting.insert(lane);
         slot.touching.insert(lane);
         slot.anchor.iter_mut().zip(anchor).for_each(|(part, value)| part.set_lane(lane, value));
     }

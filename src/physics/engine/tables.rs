@@ -1,7 +1,9 @@
 //! The constants of a model, in the order and the precision in which a step reads them.
 
+use std::cmp::Reverse;
+
+use super::local::Local;
 use super::skeleton::Skeleton;
-use super::space::Tensor;
 use crate::physics::joint::JointKind;
 use crate::physics::vector::Vector;
 use crate::physics::{Inertia, Joint, Rotation};
@@ -10,12 +12,15 @@ use crate::physics::{Inertia, Joint, Rotation};
 /// close their gap within a step.
 pub(super) const APPROACH_SPEED: f64 = 1.0;
 
+/// Chains are cut after every so many joints. See [`factor`](super::factor).
+const DEPTH_OF_A_PIECE: usize = 4;
+
 #[derive(Clone, Debug)]
 pub(crate) struct Tables<T> {
     pub links: Vec<LinkTable<T>>,
-    /// Drag is not linear, so under it each body of a link keeps its own center. These are the
-    /// centers after each link's first.
-    pub further_masses: Vec<(usize, PointMass<T>)>,
+    /// The joints, deepest first. Neighbors in this order are on different limbs where they can be,
+    /// so that the processor overlaps them.
+    pub inwards: Vec<usize>,
     /// In the order of the solver's second sweep.
     pub limits: Vec<LimitTable<T>>,
     pub slots: Vec<SlotTable<T>>,
@@ -49,11 +54,18 @@ pub(crate) enum LinkKind {
 pub(crate) struct LinkTable<T> {
     pub parent: usize,
     pub kind: LinkKind,
-    pub has_children: bool,
+    /// How many links hang from it, directly or not. They are the next ones.
+    pub descendants: usize,
+    /// How many joints lie between it and the base.
+    pub depth: usize,
+    /// The greatest depth of the links that count towards its composite inertia.
+    pub horizon: usize,
+    /// Whether it is beyond its parent's horizon.
+    pub is_cut: bool,
     pub is_last_child: bool,
     /// The link's origin and axes in its parent's frame, with the joint at its reference.
-    pub origin: Vector<T>,
-    pub frame: [Vector<T>; 3],
+    pub origin: Local<T>,
+    pub frame: [Local<T>; 3],
     /// The joint's direction in the link's frame.
     pub axis: Vector<T>,
     pub axis_scale: T,
@@ -66,22 +78,44 @@ pub(crate) struct LinkTable<T> {
     pub armature: T,
     /// Less inertia than this at the joint is rounding error, as where two axes line up.
     pub least_inertia: T,
-    pub mass: T,
-    pub first_mass: PointMass<T>,
-    /// The sum of the rotational inertias of its masses, each about its own center.
-    pub tensor: Tensor<T>,
+    /// With that of its descendants up to the horizon.
+    pub composite_mass: T,
+    pub whole: PointMass<T>,
+    pub rotor: Rotor<T>,
+    /// Its bodies, if it has several and there is drag, which is not linear.
+    pub parts: Vec<PointMass<T>>,
+}
+
+/// A rotational inertia in the form that is quickest to turn: that of a ball, plus `c u uᵀ` for each
+/// principal axis `u` whose moment differs by some `c`. A capsule has one such axis.
+#[derive(Clone, Debug)]
+pub(crate) struct Rotor<T> {
+    pub ball: T,
+    pub axes: Vec<(T, Local<T>)>,
+    /// All that counts in the plane.
+    pub about_y: T,
+}
+
+impl<T> Rotor<T> {
+    fn of(inertia: Inertia, round: fn(f64) -> T) -> Self {
+        let [least, (ball, _), most] = inertia.principal_axes();
+        let axes = ([least, most].into_iter())
+            .filter(|(moment, _)| (moment - ball).abs() > 1e-13 * ball)
+            .map(|(moment, axis)| (round(moment - ball), Local::rounded(axis, round)));
+        Self { ball: round(ball), axes: axes.collect(), about_y: round(inertia.tensor[1][1]) }
+    }
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct PointMass<T> {
     pub mass: T,
     /// In the link's frame.
-    pub center: Vector<T>,
+    pub center: Local<T>,
 }
 
 impl<T> PointMass<T> {
     fn of(part: Inertia, round: fn(f64) -> T) -> Self {
-        Self { mass: round(part.mass), center: Vector::rounded(part.center, round) }
+        Self { mass: round(part.mass), center: Local::rounded(part.center, round) }
     }
 }
 
@@ -95,13 +129,15 @@ pub(crate) struct LimitTable<T> {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Site<T> {
     pub link: usize,
-    pub point: Vector<T>,
+    pub point: Local<T>,
 }
 
 /// A sphere whose lowest point can touch the ground: a capsule's end, or a box's corner.
 #[derive(Clone, Debug)]
 pub(crate) struct SlotTable<T> {
     pub body: usize,
+    /// The first of the neighboring slots that have its body and its friction.
+    pub group: usize,
     pub center: Site<T>,
     pub radius: T,
     pub friction: T,
@@ -120,7 +156,7 @@ pub(crate) struct MotorTable<T> {
 
 impl<T> Tables<T> {
     /// Springs and dampers are made implicit over `implicit_time`: a step, or 0 for not at all.
-    pub fn new(skeleton: &Skeleton, implicit_time: f64, round: fn(f64) -> T) -> Self {
+    pub(super) fn new(skeleton: &Skeleton, implicit_time: f64, round: fn(f64) -> T) -> Self {
         let description = &*skeleton.model.0;
         let (settings, solver) = (&description.settings, &description.settings.solver);
         let joint_index = |name: &str| {
@@ -139,12 +175,10 @@ impl<T> Tables<T> {
             .into_iter()
             .filter_map(|(link, joint)| Some(LimitTable { link, range: joint.range?.map(round) }));
         let links = 0..skeleton.bones.len();
-        let further_masses = links.clone().flat_map(|link| {
-            let parts = skeleton.parts(link).into_iter().skip(1);
-            parts.map(move |part| (link, PointMass::of(part, round)))
-        });
+        let mut inwards: Vec<_> = (0..links.len() - 1).collect();
+        inwards.sort_by_cached_key(|&joint| Reverse(skeleton.chain(joint + 1).count()));
         Self {
-            further_masses: further_masses.collect(),
+            inwards,
             links: links.map(|link| LinkTable::new(skeleton, link, implicit_time, round)).collect(),
             limits: limits.collect(),
             slots: slots(skeleton, round),
@@ -184,7 +218,14 @@ impl<T> LinkTable<T> {
         let damping = joint.damping + implicit_time * joint.stiffness;
 
         let parts = skeleton.parts(link);
-        let sum = |i: usize, j: usize| round(parts.iter().map(|part| part.tensor[i][j]).sum());
+        let whole = parts.iter().copied().reduce(Inertia::joined).unwrap_or_default();
+        let dragged = parts.iter().filter(|_| parts.len() > 1 && description.settings.drag > 0.0);
+        let descendants = skeleton.descendants(link);
+        let depth = skeleton.chain(link).count();
+        let horizon = depth.max(1).next_multiple_of(DEPTH_OF_A_PIECE);
+        let composite = (link..=link + descendants)
+            .filter(|&link| skeleton.chain(link).count() <= horizon)
+            .flat_map(|link| skeleton.parts(link));
         let moved = skeleton.parts(skeleton.bodies[bone.body].0);
         let size = moved.iter().map(|part| match kind {
             LinkKind::Hinge => {
@@ -196,9 +237,12 @@ impl<T> LinkTable<T> {
         Self {
             parent: bone.parent,
             kind,
-            has_children: bones[link + 1..].iter().any(|other| other.parent == link),
+            descendants,
+            depth,
+            horizon,
+            is_cut: depth > DEPTH_OF_A_PIECE && depth % DEPTH_OF_A_PIECE == 1,
             is_last_child: bones[link + 1..].iter().all(|other| other.parent != bone.parent),
-            origin: Vector::rounded(in_parent.position, round),
+            origin: Local::rounded(in_parent.position, round),
             frame: axes(in_parent.orientation, round),
             axis: Vector::rounded(bone.axis, round),
             axis_scale: round(joint.axis_scale),
@@ -208,62 +252,69 @@ impl<T> LinkTable<T> {
             damping: round(damping),
             armature: round(joint.armature + implicit_time * damping),
             least_inertia: round((1e-7 * size.sum::<f64>()).max(1e-20)),
-            mass: round(parts.iter().map(|part| part.mass).sum()),
-            first_mass: PointMass::of(parts.first().copied().unwrap_or_default(), round),
-            tensor: Tensor {
-                xx: sum(0, 0),
-                yy: sum(1, 1),
-                zz: sum(2, 2),
-                xy: sum(0, 1),
-                xz: sum(0, 2),
-                yz: sum(1, 2),
-            },
+            composite_mass: round(composite.map(|part| part.mass).sum()),
+            whole: PointMass::of(whole, round),
+            rotor: Rotor::of(whole, round),
+            parts: dragged.map(|&part| PointMass::of(part, round)).collect(),
         }
     }
 }
 
 impl Skeleton {
-    /// The inertias on `link` in its frame, joined into one unless drag tells them apart.
+    /// The inertias of the bodies on `link`, in its frame.
     fn parts(&self, link: usize) -> Vec<Inertia> {
         let bodies = self.model.0.bodies.iter().zip(&self.bodies);
-        let parts = bodies
+        bodies
             .filter(|(_, (on, _))| *on == link)
             .filter_map(|(body, (_, pose))| Some(body.inertia?.moved(*pose)))
-            .filter(|part| part.mass > 0.0);
-        match self.model.0.settings.drag > 0.0 {
-            true => parts.collect(),
-            false => parts.reduce(Inertia::joined).into_iter().collect(),
-        }
+            .filter(|part| part.mass > 0.0)
+            .collect()
     }
 
     /// The site of a `point` of `body`.
-    pub fn site<T>(&self, body: usize, point: [f64; 3], round: fn(f64) -> T) -> Site<T> {
+    pub(crate) fn site<T>(&self, body: usize, point: [f64; 3], round: fn(f64) -> T) -> Site<T> {
         let (link, pose) = self.bodies[body];
-        Site { link, point: Vector::rounded(pose.apply(point), round) }
+        Site { link, point: Local::rounded(pose.apply(point), round) }
+    }
+
+    /// For each link that has some of `sites`, the site at their mean and their number.
+    pub(crate) fn means<T>(&self, sites: &[Site<f64>], round: fn(f64) -> T) -> Vec<(Site<T>, T)> {
+        let mean_of = |link: usize| {
+            let points = sites.iter().filter(|site| site.link == link);
+            let points = points.map(|site| site.point.vector).map(|Vector { x, y, z }| [x, y, z]);
+            let count = points.clone().count() as f64;
+            let mean = [0, 1, 2].map(|i| points.clone().map(|point| point[i]).sum::<f64>() / count);
+            (count > 0.0).then(|| (Site { link, point: Local::rounded(mean, round) }, round(count)))
+        };
+        (0..self.bones.len()).filter_map(mean_of).collect()
     }
 
     /// The world's axes as they are carried along by `link`, in that link's frame.
-    pub fn world_axes<T>(&self, link: usize, round: fn(f64) -> T) -> [Vector<T>; 3] {
+    pub(crate) fn world_axes<T>(&self, link: usize, round: fn(f64) -> T) -> [Local<T>; 3] {
         axes(self.bones[link].pose.orientation.inverse(), round)
     }
 }
 
-fn axes<T>(rotation: Rotation, round: fn(f64) -> T) -> [Vector<T>; 3] {
+fn axes<T>(rotation: Rotation, round: fn(f64) -> T) -> [Local<T>; 3] {
     [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]]
-        .map(|axis| Vector::rounded(rotation.apply(axis), round))
+        .map(|axis| Local::rounded(rotation.apply(axis), round))
 }
 
 fn slots<T>(skeleton: &Skeleton, round: fn(f64) -> T) -> Vec<SlotTable<T>> {
     let description = &*skeleton.model.0;
-    let mut slots = Vec::new();
+    let (mut slots, mut group, mut last_kind) = (Vec::new(), 0, None);
     for (body, parts) in description.bodies.iter().enumerate() {
         let moves = skeleton.floating || skeleton.bodies[body].0 > 0;
         for geom in parts.geoms.iter().filter(|geom| geom.collides && moves) {
+            if last_kind.replace((body, geom.friction)) != Some((body, geom.friction)) {
+                group = slots.len();
+            }
             let (centers, radius) = geom.spheres();
             let threshold = geom.latch.unwrap_or(APPROACH_SPEED * description.settings.time_step);
             for (index, (&center, &other)) in centers.iter().zip(centers.iter().rev()).enumerate() {
                 slots.push(SlotTable {
                     body,
+                    group,
                     center: skeleton.site(body, center, round),
                     radius: round(radius),
                     friction: round(geom.friction),

@@ -6,7 +6,7 @@ use super::walkers::{Robot, Torso};
 use crate::environment::OneLane;
 use crate::lanes::Real;
 use crate::physics::Model;
-use crate::physics::engine::{Engine, Pitch, Planar, Site, Space};
+use crate::physics::engine::{Angle, Engine, Planar, Site, Space};
 use crate::physics::vector::Vector;
 
 /// A leg of four links in a vertical plane, as in PyBullet's `HopperBulletEnv`.
@@ -110,10 +110,10 @@ impl Robot for HopperRobot {
     #[inline(always)]
     fn torso<R: Real>(engine: &Engine<R, Planar>, center: &Site<R::Scalar>) -> Torso<R> {
         let none = Vector::<R>::zero(engine.cpu);
-        let (center, pitch) = (engine.locate(center), engine.links[0].orientation.angle);
+        let (center, pitch) = (engine.locate(center), engine.attitude[0]);
         let height = engine.origin.z + center.z;
         // Bullet turns the current velocity in the torso's axes by the torso's late pitch.
-        let (base, lag) = (engine.base.velocity, Pitch::new(pitch - engine.base.attitude[0]));
+        let (base, lag) = (engine.base.velocity, Angle::new(pitch - engine.base.attitude[0]));
         let swing = Planar::plus_swept(none, base, center);
         Torso {
             height,

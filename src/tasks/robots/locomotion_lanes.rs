@@ -8,7 +8,7 @@ use crate::environment::{BatchEnvironment, BatchStep};
 use crate::error::check_range;
 use crate::lanes::{LaneSet, Lanes, MAX_LANES, Mask, Real};
 use crate::physics::Model;
-use crate::physics::engine::{Site, Skeleton, Space, vectorized};
+use crate::physics::engine::{Local, Site, Skeleton, Space, vectorized};
 use crate::physics::vector::Vector;
 use crate::scene::Frame;
 use crate::{BoxError, Episode};
@@ -38,7 +38,7 @@ pub(super) struct Striders<R: Real, S: Space> {
     vertical_slide: Option<(usize, f64)>,
     center: Site<R::Scalar>,
     /// The root's axes in its link's frame.
-    axes: [Vector<R::Scalar>; 3],
+    axes: [Local<R::Scalar>; 3],
     /// How each joint below the root is observed. None stands for its sine and cosine.
     spans: Vec<Option<Span<R>>>,
     start_intervals: Vec<[f64; 2]>,

@@ -3,13 +3,15 @@
 //! Bullet reports the poses of links as they were at the start of the last substep, and so does our
 //! engine. Only a free base's pose and the joints are current.
 
+use std::convert::identity;
+
 use super::bullet::{Behavior, Reward, STEP_DURATION, SUBSTEPS, Task};
 use super::herd::{Herd, Span, copy_lane};
 use crate::environment::{BatchEnvironment, BatchStep};
 use crate::error::check_range;
 use crate::lanes::{LaneSet, Lanes, Mask, Real};
 use crate::physics::Model;
-use crate::physics::engine::{Engine, Site, Space, vectorized};
+use crate::physics::engine::{Engine, Local, Site, Space, vectorized};
 use crate::physics::vector::{Vector, less_product};
 use crate::scene::Frame;
 use crate::{BoxError, Episode};
@@ -60,8 +62,11 @@ pub(super) struct Walkers<R: Real, B: Robot> {
     behaviors: Vec<Behavior>,
     cue: [R; 2],
     aim: [R; 2],
-    /// The centers of Bullet's links, the torso's first. Each joint is a link without mass.
-    parts: Vec<Site<R::Scalar>>,
+    torso_center: Site<R::Scalar>,
+    /// The centers of Bullet's links, of which each joint is one. Those that move together are
+    /// given as their mean and their number.
+    parts: Vec<(Site<R::Scalar>, R::Scalar)>,
+    part_count: f64,
     spans: Vec<Span<R>>,
     start_intervals: Vec<[f64; 2]>,
     first_observations: Vec<Lanes>,
@@ -82,17 +87,20 @@ impl<R: Real, B: Robot> Walkers<R, B> {
         let (herd, zero) = (Herd::new(cpu, &task.model, B::FEET), R::splat(cpu, 0.0));
         let skeleton = &herd.engine.skeleton;
         let centers = (0..task.model.body_parents().len())
-            .map(|body| skeleton.site(body, task.model.center_of_mass(body), R::scalar));
+            .map(|body| skeleton.site(body, task.model.center_of_mass(body), identity));
         let root_joints = if B::TORSO_IS_BASE { 0 } else { skeleton.base_joints };
         let joints = std::iter::repeat_n(0, root_joints).chain(1..=herd.engine.joints.len());
-        let anchors = joints.map(|link| Site { link, point: Vector::rounded([0.0; 3], R::scalar) });
+        let anchors = joints.map(|link| Site { link, point: Local::rounded([0.0; 3], identity) });
+        let parts: Vec<_> = centers.chain(anchors).collect();
         Self {
             last: Progress { parts: Vector::zero(cpu), height: zero },
             reward: task.reward,
             behaviors: task.behaviors.clone(),
             cue: [zero; 2],
             aim: [zero; 2],
-            parts: centers.chain(anchors).collect(),
+            torso_center: skeleton.site(0, task.model.center_of_mass(0), R::scalar),
+            parts: skeleton.means(&parts, R::scalar),
+            part_count: parts.len() as f64,
             spans: task.model.joint_ranges().into_iter().flatten().map(Span::new).collect(),
             start_intervals: vec![[-0.1, 0.1]; herd.engine.joints.len()],
             first_observations: vec![Lanes::default(); task.spec.observations],
@@ -136,13 +144,13 @@ impl<R: Real, B: Robot> Walkers<R, B> {
     fn observe(&self, observations: &mut [Lanes]) -> Reading<R> {
         let (engine, cpu) = (&self.herd.engine, self.herd.engine.cpu);
         let (zero, one) = (R::splat(cpu, 0.0), R::splat(cpu, 1.0));
-        let torso = B::torso(engine, &self.parts[0]);
+        let torso = B::torso(engine, &self.torso_center);
 
         // The body position is a mean over the parts, and over the floor at the world's origin.
-        let count = self.parts.len() as f64;
+        let count = self.part_count;
         let mut parts = engine.origin * R::splat(cpu, count);
-        for site in &self.parts {
-            parts = parts + engine.locate(site);
+        for (mean, number) in &self.parts {
+            parts = parts.plus_scaled(engine.locate(mean), R::broadcast(cpu, *number));
         }
         if B::TORSO_IS_BASE {
             parts = parts + (engine.base.position - engine.origin);
@@ -186,7 +194,7 @@ impl<R: Real, B: Robot> Walkers<R, B> {
     fn reward(&self, now: &Reading<R>, shift: Vector<R>) -> R {
         let cpu = self.herd.engine.cpu;
         let (zero, one) = (R::splat(cpu, 0.0), R::splat(cpu, 1.0));
-        let count = self.parts.len() as f64;
+        let count = self.part_count;
         let moved = (now.progress.parts - self.last.parts).plus_scaled(shift, one * count)
             * (one * (1.0 / (count + 1.0)));
 
