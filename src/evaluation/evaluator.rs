@@ -1,10 +1,11 @@
 //! Sharing a list of episodes between ranks and threads.
 
-use std::cmp::Reverse;
 use std::num::NonZero;
 use std::sync::Arc;
 
-use super::job::{Finished, Job, Queue};
+use super::crew::Crew;
+use super::job::{Finished, Job};
+use super::queue::{Place, Queue, Ticket};
 use super::rollout::{Parts, Rollout};
 use super::{Cluster, EpisodePanic, catch_panic};
 use crate::environment::Worlds;
@@ -46,9 +47,9 @@ impl Default for Compute {
 pub(crate) struct Evaluator {
     setup: Setup,
     cluster: Cluster,
+    queue: Queue,
     workers: Vec<Worker>,
-    /// The threads besides the caller's.
-    pool: Option<rayon::ThreadPool>,
+    crew: Crew,
 }
 
 struct Setup {
@@ -61,7 +62,7 @@ struct Setup {
 #[derive(Default)]
 struct Worker(Option<(Box<dyn Rollout>, usize)>);
 
-type Results = Vec<(usize, Finished)>;
+type Results = Vec<(Place, Finished)>;
 
 impl Evaluator {
     pub(crate) fn new(
@@ -74,14 +75,15 @@ impl Evaluator {
         policy.wiring().check()?;
         policy.wiring().check_fits(worlds.spec())?;
         let Compute { threads, simd, cluster } = compute;
-        let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(threads - 1)
-            .stack_size(Compute::STACK_BYTES);
-        let pool = (threads > 1).then(|| pool.build()).transpose();
-        let pool =
-            pool.map_err(|error| Error::usage(format!("cannot start {threads} threads: {error}")))?;
+        let crew = Crew::new(threads)?;
         let workers = std::iter::repeat_with(Worker::default).take(threads).collect();
-        Ok(Self { setup: Setup { worlds, policy, simd }, cluster, workers, pool })
+        Ok(Self {
+            setup: Setup { worlds, policy, simd },
+            cluster,
+            queue: Queue::default(),
+            workers,
+            crew,
+        })
     }
 
     pub(crate) fn spec(&self) -> &Spec {
@@ -89,13 +91,22 @@ impl Evaluator {
     }
 
     /// The results of `jobs`, in their order. Every rank calls this with the same jobs.
-    pub(crate) fn evaluate(&mut self, jobs: &[Job]) -> Result<Vec<Finished>> {
-        let mut order: Vec<usize> = (0..jobs.len()).collect();
-        order.sort_by_key(|&index| Reverse(jobs[index].expected_steps));
-        let ours: Vec<_> =
-            order.into_iter().skip(self.cluster.rank()).step_by(self.cluster.size()).collect();
-        let ours = self.evaluate_on_threads(jobs, &ours)?;
-        let mut results: Vec<Option<Finished>> = jobs.iter().map(|_| None).collect();
+    pub(crate) fn evaluate(&mut self, jobs: Vec<Job>) -> Result<Vec<Finished>> {
+        let ticket = self.submit(jobs);
+        self.collect(ticket)
+    }
+
+    /// The first half of [`evaluate`](Self::evaluate). Until they are collected, these jobs fill the
+    /// lanes that the last episodes of other tickets leave idle.
+    pub(crate) fn submit(&mut self, jobs: Vec<Job>) -> Ticket {
+        self.queue.submit(jobs, self.cluster, self.workers.len() * self.setup.simd.width())
+    }
+
+    /// The second half. It lets go of the jobs, so that optimizers can reuse their genomes.
+    pub(crate) fn collect(&mut self, ticket: Ticket) -> Result<Vec<Finished>> {
+        self.run_on_threads(ticket)?;
+        let (count, ours) = self.queue.remove(ticket);
+        let mut results: Vec<_> = std::iter::repeat_with(|| None).take(count).collect();
         for (index, finished) in self.cluster.gather(ours)? {
             if let Some(slot) = results.get_mut(index) {
                 *slot = Some(finished);
@@ -105,37 +116,39 @@ impl Evaluator {
         results.ok_or_else(|| Error::usage("the ranks disagree on which episodes to run"))
     }
 
-    fn evaluate_on_threads(&mut self, jobs: &[Job], order: &[usize]) -> Result<Results> {
-        if order.is_empty() {
-            return Ok(Vec::new());
-        }
-        let threads = self.workers.len().min(order.len());
+    /// The ticket whose episode caused `panic`.
+    pub(crate) fn ticket_of(&self, panic: &EpisodePanic) -> Option<Ticket> {
+        self.queue.ticket_of(&panic.policy.genome)
+    }
+
+    fn run_on_threads(&mut self, wanted: Ticket) -> Result<()> {
+        let size = self.queue.size();
         // A thread that filled all its lanes might leave the others nothing.
-        let lanes = order.len().div_ceil(threads).min(self.setup.simd.width());
-        let (setup, queue) = (&self.setup, &Queue::new(jobs, order));
-        let mut outcomes: Vec<_> = (0..threads).map(|_| Ok(Vec::new())).collect();
-        let mut shares = (self.workers.iter_mut().zip(&mut outcomes))
-            .map(|(worker, outcome)| move || *outcome = worker.run(setup, queue, lanes, None));
-        let own_share = shares.next();
-        match &self.pool {
-            Some(pool) => pool.in_place_scope(|scope| {
-                shares.for_each(|mut share| scope.spawn(move |_| share()));
-                own_share.into_iter().for_each(|mut share| share());
-            }),
-            None => own_share.into_iter().for_each(|mut share| share()),
+        let lanes = size.div_ceil(self.workers.len()).min(self.setup.simd.width());
+        for worker in &mut self.workers {
+            if let Some((too_small, _)) = worker.0.take_if(|(_, capacity)| *capacity < lanes) {
+                too_small.under_way().into_iter().for_each(|job| self.queue.put_back(job));
+            }
         }
-        let mut results = Vec::with_capacity(order.len());
-        for outcome in outcomes {
-            results.extend(outcome?);
+
+        let (setup, queue) = (&self.setup, &self.queue);
+        let mut shares: Vec<_> = (self.workers.iter_mut().enumerate())
+            .filter(|(index, worker)| *index < size || worker.is_busy())
+            .map(|(_, worker)| (worker, Ok(Vec::new())))
+            .collect();
+        self.crew.run(&mut shares, |(worker, outcome)| {
+            *outcome = worker.run(setup, queue, wanted, lanes, None);
+        });
+        for (_, outcome) in shares {
+            outcome?.into_iter().for_each(|(job, finished)| self.queue.record(job, finished));
         }
-        Ok(results)
+        Ok(())
     }
 
     /// Runs one job on this rank, and records its frames.
-    pub(crate) fn film(&mut self, job: Job) -> Result<(Finished, Thinned<Frame>)> {
-        let (jobs, mut film) = ([job], Thinned::default());
-        let mut results =
-            self.workers[0].run(&self.setup, &Queue::new(&jobs, &[0]), 1, Some(&mut film))?;
+    pub(crate) fn film(&self, job: Job) -> Result<(Finished, Thinned<Frame>)> {
+        let ((queue, ticket), mut film) = (Queue::of_one(job), Thinned::default());
+        let mut results = Worker::default().run(&self.setup, &queue, ticket, 1, Some(&mut film))?;
         Ok((results.swap_remove(0).1, film))
     }
 }
@@ -156,15 +169,16 @@ impl Setup {
     }
 
     /// Finds which of the episodes that shared a panic caused it, by running each alone.
-    fn blame(&self, jobs: &[Job], suspects: &[usize], message: String) -> Error {
-        let panics_alone = |&&suspect: &&usize| {
+    fn blame(&self, suspects: &[&Job], message: String) -> Error {
+        let panics_alone = |suspect: &&&Job| {
+            let (queue, ticket) = Queue::of_one(Job::clone(suspect));
             let run = |mut rollout: Box<dyn Rollout>| {
-                catch_panic(|| rollout.run(&Queue::new(jobs, &[suspect]), 1, None))
+                catch_panic(|| rollout.run(&queue, ticket, 1, None))
             };
             self.rollout(1).is_ok_and(|rollout| run(rollout).is_err_and(|again| again == message))
         };
         let culprit = suspects.iter().find(panics_alone);
-        let Some(job) = culprit.or(suspects.first()).map(|&index| jobs[index].clone()) else {
+        let Some(job) = culprit.or(suspects.first()).map(|&job| job.clone()) else {
             return Error::Other(format!("panic between episodes: {message}").into());
         };
         Error::Panic(Box::new(EpisodePanic {
@@ -183,29 +197,70 @@ impl Setup {
 }
 
 impl Worker {
+    fn is_busy(&self) -> bool {
+        self.0.as_ref().is_some_and(|(rollout, _)| !rollout.under_way().is_empty())
+    }
+
     fn run(
         &mut self,
         setup: &Setup,
-        queue: &Queue<'_>,
+        queue: &Queue,
+        wanted: Ticket,
         lanes: usize,
         film: Option<&mut Thinned<Frame>>,
     ) -> Result<Results> {
-        let (mut rollout, capacity) = match self.0.take().filter(|&(_, capacity)| capacity >= lanes)
-        {
+        let (mut rollout, capacity) = match self.0.take() {
             Some(ready) => ready,
             None => (setup.rollout(lanes).inspect_err(|_| queue.close())?, lanes),
         };
-        match catch_panic(|| rollout.run(queue, lanes, film)) {
+        match catch_panic(|| rollout.run(queue, wanted, lanes, film)) {
             Ok(results) => {
                 self.0 = Some((rollout, capacity));
                 Ok(results)
             }
             Err(message) => {
                 queue.close();
-                let suspects = rollout.under_way();
+                let suspects: Vec<_> =
+                    rollout.under_way().into_iter().map(|job| queue.job(job)).collect();
                 drop(rollout);
-                Err(setup.blame(queue.jobs, &suspects, message))
+                Err(setup.blame(&suspects, message))
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::evaluation::Purpose;
+    use crate::policy::{Mlp, Normalizer};
+    use crate::tasks::CartPole;
+    use crate::{Environment, Policy, Seed};
+
+    #[test]
+    fn episodes_under_way_survive_a_need_for_more_lanes() {
+        let (spec, compute) =
+            (CartPole::default().spec(), Compute { threads: 1, ..Compute::default() });
+        let policy = Arc::new(Mlp::builder().build(&spec).unwrap());
+        let jobs = |count: u64, max_steps: u32| -> Vec<Job> {
+            let job = |seed| Job {
+                episode: crate::Episode { max_steps, ..spec.episode(0, Seed(seed)) },
+                genome: Arc::new(policy.initial_genome(Seed(seed))),
+                normalizer: Arc::new(Normalizer::identity(spec.observations)),
+                purpose: Purpose::Test,
+                sums_observations: false,
+                expected_steps: 0,
+            };
+            (0..count).map(job).collect()
+        };
+        let new = || Evaluator::new(CartPole::default().into(), policy.clone(), compute).unwrap();
+
+        let mut evaluator = new();
+        let (short, long) = (evaluator.submit(jobs(1, 2)), evaluator.submit(jobs(2, 100)));
+        evaluator.collect(short).unwrap();
+        assert_eq!(evaluator.workers[0].is_busy(), compute.simd.width() > 1);
+        assert_eq!(evaluator.evaluate(jobs(40, 1)).unwrap().len(), 40);
+        let expected = new().evaluate(jobs(2, 100)).unwrap();
+        assert_eq!(format!("{:?}", evaluator.collect(long).unwrap()), format!("{expected:?}"));
     }
 }

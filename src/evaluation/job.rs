@@ -2,7 +2,6 @@
 
 use std::fmt;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use serde::{Deserialize, Serialize};
 
@@ -77,29 +76,5 @@ mod packed {
             ObservationSums(first, sum, square_sum)
         };
         Ok(bytes.as_chunks().0.as_chunks().0.iter().map(unpack).collect())
-    }
-}
-
-/// The jobs that the threads of one process take turns at.
-pub(super) struct Queue<'a> {
-    pub jobs: &'a [Job],
-    order: &'a [usize],
-    taken: AtomicUsize,
-}
-
-impl<'a> Queue<'a> {
-    /// Hands out the jobs whose indices are in `order`.
-    pub(super) fn new(jobs: &'a [Job], order: &'a [usize]) -> Self {
-        Self { jobs, order, taken: AtomicUsize::new(0) }
-    }
-
-    /// The index of the next job.
-    pub(super) fn take(&self) -> Option<usize> {
-        self.order.get(self.taken.fetch_add(1, Ordering::Relaxed)).copied()
-    }
-
-    /// Hands out no more.
-    pub(super) fn close(&self) {
-        self.taken.store(self.order.len(), Ordering::Relaxed);
     }
 }

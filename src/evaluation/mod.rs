@@ -1,9 +1,11 @@
 //! From episodes to their results, over SIMD lanes, threads and MPI ranks.
 
 mod cluster;
+mod crew;
 mod evaluator;
 mod job;
 mod panic;
+mod queue;
 mod rollout;
 mod rounds;
 mod signals;
@@ -14,5 +16,6 @@ pub(crate) use evaluator::{Compute, Evaluator};
 pub(crate) use job::{Finished, Job, Purpose};
 pub use panic::EpisodePanic;
 pub(crate) use panic::catch_panic;
+pub(crate) use queue::Ticket;
 pub(crate) use rounds::{round_episodes, round_scores};
 pub use testing::TestScores;

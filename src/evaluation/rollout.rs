@@ -1,6 +1,7 @@
 //! The rollout loop: one thread's lanes, each of which takes the next episode when its own is over.
 
-use super::job::{Finished, Job, Queue};
+use super::job::{Finished, Job};
+use super::queue::{Place, Queue, Ticket};
 use super::signals::{InputStage, OutputStage, not_finite};
 use crate::environment::{BatchEnvironment, BatchStep};
 use crate::lanes::{Kernel, LaneSet, Lanes, MAX_LANES, Real};
@@ -11,17 +12,20 @@ use crate::thinned::Thinned;
 
 /// The rollout loop at some SIMD level.
 pub(super) trait Rollout: Send {
-    /// Runs jobs in the first `lanes` lanes until the queue is empty, and gives each one's index
-    /// and result. A `film` records lane 0.
+    /// Runs jobs in the first `lanes` lanes until it has none of `wanted` left to take or to finish.
+    /// Lanes that would idle meanwhile take other jobs, and go on with them in the next call.
+    ///
+    /// Gives the results of the jobs that ended. A `film` records lane 0.
     fn run(
         &mut self,
-        queue: &Queue<'_>,
+        queue: &Queue,
+        wanted: Ticket,
         lanes: usize,
         film: Option<&mut Thinned<Frame>>,
-    ) -> Vec<(usize, Finished)>;
+    ) -> Vec<(Place, Finished)>;
 
-    /// The indices of the jobs that are under way, which after a panic are the suspects.
-    fn under_way(&self) -> Vec<usize>;
+    /// The jobs that are under way, which after a panic are the suspects.
+    fn under_way(&self) -> Vec<Place>;
 }
 
 /// What a [`Rollout`] is made from, by [`SimdLevel::dispatch`](crate::SimdLevel::dispatch).
@@ -55,7 +59,7 @@ impl Kernel for Parts {
 /// The episode in a lane.
 #[derive(Clone, Copy, Default)]
 struct UnderWay {
-    job: usize,
+    job: Place,
     /// The clock at its reset.
     start: u64,
     /// The clock at its step limit.
@@ -88,22 +92,25 @@ struct Faults {
 impl<R: Real> Rollout for Loop<R> {
     fn run(
         &mut self,
-        queue: &Queue<'_>,
+        queue: &Queue,
+        wanted: Ticket,
         lanes: usize,
         mut film: Option<&mut Thinned<Frame>>,
-    ) -> Vec<(usize, Finished)> {
+    ) -> Vec<(Place, Finished)> {
         let mut finished = Vec::new();
         loop {
             while let Some(lane) = (LaneSet::first(lanes) - self.live).iter().next()
-                && let Some(job) = queue.take()
+                && let Some(job) = (queue.take(wanted))
+                    .or_else(|| self.is_running(wanted).then(|| queue.take_any())?)
             {
-                if let Err(cause) = self.start(lane, job, &queue.jobs[job]) {
-                    finished.push(self.finish(lane, queue, Ending::Failed(cause)));
+                if let Err(cause) = self.start(lane, job, queue.job(job), false) {
+                    self.move_on(lane, queue, Ending::Failed(cause), &mut finished);
                 } else if let Some(film) = &mut film {
                     film.offer(|| self.frame());
                 }
             }
-            let Some(deadline) = self.live.iter().map(|lane| self.episodes[lane].deadline).min()
+            let deadline = self.live.iter().map(|lane| self.episodes[lane].deadline).min();
+            let Some(deadline) = deadline.filter(|_| self.is_running(wanted) || queue.has(wanted))
             else {
                 return finished;
             };
@@ -115,33 +122,63 @@ impl<R: Real> Rollout for Loop<R> {
                 {
                     film.offer(|| self.frame());
                 }
-                finished.extend(ending.map(|ending| self.finish(lane, queue, ending)));
+                if let Some(ending) = ending {
+                    self.move_on(lane, queue, ending, &mut finished);
+                }
             }
             self.step.ended = LaneSet::EMPTY;
             self.step.errors.clear();
         }
     }
 
-    fn under_way(&self) -> Vec<usize> {
+    fn under_way(&self) -> Vec<Place> {
         self.live.iter().map(|lane| self.episodes[lane].job).collect()
     }
 }
 
 impl<R: Real> Loop<R> {
-    fn start(&mut self, lane: usize, index: usize, job: &Job) -> Result<(), String> {
+    fn is_running(&self, ticket: Ticket) -> bool {
+        self.live.iter().any(|lane| self.episodes[lane].job.ticket == ticket)
+    }
+
+    fn start(
+        &mut self,
+        lane: usize,
+        place: Place,
+        job: &Job,
+        is_loaded: bool,
+    ) -> Result<(), String> {
         let deadline = self.clock + u64::from(job.episode.max_steps);
-        self.episodes[lane] = UnderWay { job: index, start: self.clock, deadline };
+        self.episodes[lane] = UnderWay { job: place, start: self.clock, deadline };
         self.returns[lane] = 0.0;
         self.live.insert(lane);
+        match is_loaded {
+            true => self.parts.policy.restart(lane, &*job.genome),
+            false => self.parts.policy.load(lane, &*job.genome),
+        }
         let reset = self.parts.environment.reset(lane, &job.episode, &mut self.observations);
         reset.map_err(|error| error.to_string())?;
         if let Some(cause) = name_fault("observation", &self.observations, lane) {
             return Err(cause);
         }
-        self.parts.policy.load(lane, &*job.genome);
         self.input_stage.start(lane, job, &self.observations);
         self.output_stage.start(lane, job);
         Ok(())
+    }
+
+    /// Ends the episode in `lane`, and starts the one that follows it, if there is one.
+    fn move_on(
+        &mut self,
+        lane: usize,
+        queue: &Queue,
+        ending: Ending,
+        finished: &mut Vec<(Place, Finished)>,
+    ) {
+        finished.push(self.finish(lane, queue, ending));
+        while let Some(next) = self.episodes[lane].job.next() {
+            let Err(cause) = self.start(lane, next, queue.job(next), true) else { return };
+            finished.push(self.finish(lane, queue, Ending::Failed(cause)));
+        }
     }
 
     /// Steps all lanes until the clock reaches `deadline` or something happens in one of them.
@@ -162,8 +199,10 @@ impl<R: Real> Loop<R> {
                     &mut self.step,
                 );
                 self.clock += 1;
-                for lane in 0..R::WIDTH {
-                    self.returns[lane] += self.step.rewards[lane];
+                // A copy cannot overlap the returns, which lets the compiler vectorize the sum.
+                let rewards = self.step.rewards;
+                for (sum, reward) in self.returns.iter_mut().zip(rewards).take(R::WIDTH) {
+                    *sum += reward;
                 }
                 let faults = Faults {
                     actions: bad_actions,
@@ -193,9 +232,9 @@ impl<R: Real> Loop<R> {
         }
     }
 
-    fn finish(&mut self, lane: usize, queue: &Queue<'_>, mut ending: Ending) -> (usize, Finished) {
-        let UnderWay { job: index, start, .. } = self.episodes[lane];
-        let (job, mut reward) = (&queue.jobs[index], self.returns[lane]);
+    fn finish(&mut self, lane: usize, queue: &Queue, mut ending: Ending) -> (Place, Finished) {
+        let UnderWay { job: place, start, .. } = self.episodes[lane];
+        let (job, mut reward) = (queue.job(place), self.returns[lane]);
         let mut measures = vec![0.0; self.parts.measure_values];
         if !matches!(ending, Ending::Failed(_)) {
             self.parts.environment.measure(lane, &mut measures);
@@ -216,7 +255,7 @@ impl<R: Real> Loop<R> {
         self.live.remove(lane);
         let (behavior, steps) = (job.episode.behavior, (self.clock - start) as u32);
         (
-            index,
+            place,
             Finished { result: EpisodeResult { behavior, reward, steps, ending, measures }, sums },
         )
     }

@@ -119,21 +119,37 @@ impl OutputStage {
         outputs: &'a mut [Lanes],
     ) -> &'a [Lanes] {
         if self.wiring.action_noise > 0.0 {
-            let deviation = R::splat(cpu, self.wiring.action_noise.into());
-            let key = [Bits::from_slice(cpu, &self.keys[0]), Bits::from_slice(cpu, &self.keys[1])];
-            let offsets: R::Bits = Bits::from_slice(cpu, &self.offsets);
-            for pair in outputs.chunks_mut(2) {
-                let noise =
-                    normal_pair::<R>(cpu, key, offsets.wrapping_add(Bits::splat(cpu, self.drawn)));
-                self.drawn = self.drawn.wrapping_add(1);
-                for (output, noise) in pair.iter_mut().zip(&noise) {
-                    noise.mul_add(deviation, R::load(cpu, output)).store(output);
-                }
-            }
+            self.add_noise::<R>(cpu, outputs);
         }
         if let Actions::Discrete(_) = self.wiring.actions {
             choose::<R>(cpu, outputs).store(&mut outputs[0]);
         }
         &outputs[..self.wiring.actions.values()]
+    }
+
+    /// Inlined, its many constants would be loaded in every step of a run without noise too.
+    #[inline(never)]
+    fn add_noise<R: Real>(&mut self, cpu: R::Cpu, outputs: &mut [Lanes]) {
+        R::vectorize(
+            cpu,
+            #[inline(always)]
+            || {
+                let deviation = R::splat(cpu, self.wiring.action_noise.into());
+                let key =
+                    [Bits::from_slice(cpu, &self.keys[0]), Bits::from_slice(cpu, &self.keys[1])];
+                let offsets: R::Bits = Bits::from_slice(cpu, &self.offsets);
+                for pair in outputs.chunks_mut(2) {
+                    let noise = normal_pair::<R>(
+                        cpu,
+                        key,
+                        offsets.wrapping_add(Bits::splat(cpu, self.drawn)),
+                    );
+                    self.drawn = self.drawn.wrapping_add(1);
+                    for (output, noise) in pair.iter_mut().zip(&noise) {
+                        noise.mul_add(deviation, R::load(cpu, output)).store(output);
+                    }
+                }
+            },
+        );
     }
 }

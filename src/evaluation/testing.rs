@@ -96,7 +96,7 @@ impl TrainedPolicy {
     pub fn play(&self, worlds: impl Into<Worlds>, episode: &Episode) -> Result<EpisodeResult> {
         let mut evaluator = self.evaluator(worlds.into(), Compute::MINIMAL)?;
         evaluator.spec().check_episode(episode)?;
-        Ok(evaluator.evaluate(&[self.job(*episode, Purpose::Test)])?.swap_remove(0).result)
+        Ok(evaluator.evaluate(vec![self.job(*episode, Purpose::Test)])?.swap_remove(0).result)
     }
 
     /// Runs one episode and records what the environment [draws](crate::Environment::draw), in at
@@ -133,7 +133,7 @@ impl TrainedPolicy {
         let episodes = (0..rounds).flat_map(|round| test_episodes(spec, seed, round));
         let jobs: Vec<_> = episodes.map(|episode| self.job(episode, Purpose::Test)).collect();
         let results: Vec<_> =
-            evaluator.evaluate(&jobs)?.into_iter().map(|finished| finished.result).collect();
+            evaluator.evaluate(jobs)?.into_iter().map(|finished| finished.result).collect();
         TestScores::new(evaluator.spec(), &results)
     }
 

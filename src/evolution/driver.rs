@@ -1,5 +1,6 @@
 //! The loop over generations, for one run or for several that share their lanes.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -8,13 +9,13 @@ use super::outcome::conclude;
 use super::output::{self, Output};
 use super::run::Run;
 use super::{Budget, Control, Evolution, Observer, Outcome, Progress};
-use crate::evaluation::{Evaluator, catch_panic};
+use crate::evaluation::{Evaluator, Ticket, catch_panic};
 use crate::{Cluster, Error, Result, State};
 
 /// Runs `evolutions` until each has spent `budget`, and hands over each one's outcome as it ends.
 ///
-/// They differ in nothing but their seeds and folders. Their episodes go into one queue, which keeps
-/// the lanes full for longer than a single generation can, and changes no result.
+/// They differ in nothing but their seeds and folders. Their episodes go into one queue, so that no
+/// lane idles while a generation's last episodes end. That changes no result.
 pub(crate) fn drive(
     evolutions: Vec<Evolution>,
     budget: &Budget,
@@ -28,44 +29,39 @@ pub(crate) fn drive(
     let mut runs = evolutions
         .into_iter()
         .map(|evolution| Active::open(evolution, budget))
-        .collect::<Result<Vec<_>>>()?;
-    loop {
-        for active in runs.extract_if(.., |active| active.status != Status::Running) {
-            deliver(active.close(&mut evaluator)?);
-        }
-        if runs.is_empty() {
-            return Ok(());
-        }
-        run_generation(&mut runs, &mut evaluator)?;
-        runs.iter_mut().try_for_each(|active| active.report(budget, observer))?;
+        .collect::<Result<VecDeque<_>>>()?;
+    let outcome = take_turns(&mut runs, &mut evaluator, budget, observer, deliver);
+    if let Err(Error::Panic(panic)) = &outcome
+        && let Some(ticket) = evaluator.ticket_of(panic)
+        && let Some(owner) = runs.iter().find(|active| active.ticket == Some(ticket))
+        && let Some(output) = &owner.output
+    {
+        // The panic is the error to report, whether or not this works.
+        output.keep_for_replay(&panic.policy).ok();
     }
+    outcome
 }
 
-fn run_generation(runs: &mut [Active], evaluator: &mut Evaluator) -> Result<()> {
-    let (mut jobs, mut counts) = (Vec::new(), Vec::new());
-    for active in runs.iter_mut() {
-        let before = jobs.len();
-        active.guarded(|run| run.hand_out(&mut jobs))?;
-        counts.push(jobs.len() - before);
-    }
-    let results = evaluator.evaluate(&jobs);
-    if let Err(Error::Panic(panic)) = &results {
-        let mut owners = runs
-            .iter()
-            .zip(&counts)
-            .flat_map(|(active, &count)| std::iter::repeat_n(active, count))
-            .zip(&jobs);
-        let owner = owners.find(|(_, job)| Arc::ptr_eq(&job.genome, &panic.policy.genome));
-        if let Some(output) = owner.and_then(|(active, _)| active.output.as_ref()) {
-            // The panic is the error to report, whether or not this works.
-            output.keep_for_replay(&panic.policy).ok();
+/// Each run in turn ends its generation and starts the next, while the others' episodes go on.
+fn take_turns(
+    runs: &mut VecDeque<Active>,
+    evaluator: &mut Evaluator,
+    budget: &Budget,
+    observer: &mut dyn Observer,
+    deliver: &mut dyn FnMut(Outcome),
+) -> Result<()> {
+    while let Some(active) = runs.front_mut() {
+        if let Some(ticket) = active.ticket {
+            let results = evaluator.collect(ticket)?;
+            active.guarded(|run| run.absorb(results.into_iter()))?;
+            active.report(budget, observer)?;
         }
-    }
-    // Optimizers reuse the genomes that nothing else holds.
-    drop(jobs);
-    let mut results = results?.into_iter();
-    for (active, count) in runs.iter_mut().zip(counts) {
-        active.guarded(|run| run.absorb(results.by_ref().take(count)))?;
+        if active.status == Status::Running {
+            active.ticket = Some(evaluator.submit(active.guarded(Run::hand_out)?));
+            runs.rotate_left(1);
+        } else if let Some(ended) = runs.pop_front() {
+            deliver(ended.close(evaluator)?);
+        }
     }
     Ok(())
 }
@@ -86,6 +82,8 @@ struct Active {
     started: Instant,
     earlier_seconds: f64,
     status: Status,
+    /// Of the generation under way.
+    ticket: Option<Ticket>,
 }
 
 impl Active {
@@ -133,6 +131,7 @@ impl Active {
             started: Instant::now(),
             earlier_seconds,
             status: Status::Running,
+            ticket: None,
         };
         if active.run.tally.last.number > 0 {
             active.status = active.decide(budget, &mut |_: &Progress<'_>| Control::Continue)?;
@@ -141,7 +140,7 @@ impl Active {
     }
 
     /// Turns a panic in an optimizer, a selection or a helper objective into an error.
-    fn guarded(&mut self, work: impl FnOnce(&mut Run) -> Result<()>) -> Result<()> {
+    fn guarded<T>(&mut self, work: impl FnOnce(&mut Run) -> Result<T>) -> Result<T> {
         let generation = self.run.tally.last.number + 1;
         let outcome = catch_panic(|| work(&mut self.run));
         outcome.map_err(|message| {

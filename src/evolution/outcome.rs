@@ -46,7 +46,7 @@ pub(super) fn conclude(
     complete: bool,
 ) -> Result<Outcome> {
     let results: Vec<_> = evaluator
-        .evaluate(&run.selection_jobs())?
+        .evaluate(run.selection_jobs())?
         .into_iter()
         .map(|finished| finished.result)
         .collect();

@@ -151,12 +151,13 @@ impl Run {
         self.contest.jobs(self.spec(), self.parts.seed, rounds, self.tally.last.number)
     }
 
-    /// Appends the next generation's episodes to `jobs`: the candidates', then the challenger's.
-    pub(super) fn hand_out(&mut self, jobs: &mut Vec<Job>) -> Result<()> {
+    /// The next generation's episodes: the candidates', then the challenger's.
+    pub(super) fn hand_out(&mut self) -> Result<Vec<Job>> {
         self.asked = self.parts.search.ask()?;
         let (spec, generation) = (self.spec(), self.tally.last.number + 1);
         let episodes = self.asked.len().saturating_mul(spec.behaviors.len() * spec.trials.count());
         check_range("episodes in a generation", episodes, 1..=MAX_EPISODES)?;
+        let mut jobs = Vec::new();
         let limit = self
             .parts
             .episode_limit
@@ -193,7 +194,7 @@ impl Run {
         if self.tally.last.number.is_multiple_of(self.parts.selection_every) {
             jobs.extend(self.selection_jobs());
         }
-        Ok(())
+        Ok(jobs)
     }
 
     fn is_known(&self, candidate: &Candidate<AnyGenome>) -> bool {

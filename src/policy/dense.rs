@@ -74,9 +74,7 @@ impl<R: Real> Dense<R> {
                         _ => weighted_sums::<R, 8>(weights, inputs, outputs),
                     }
                     // Block by block, so that this arithmetic overlaps the next block's fetches.
-                    for output in outputs {
-                        *output = activate(self.shape.activation, *output);
-                    }
+                    activate(self.shape.activation, outputs);
                 }
             },
         );
@@ -96,11 +94,23 @@ fn weighted_sums<R: Real, const UNITS: usize>(weights: &[R], inputs: &[R], outpu
 }
 
 #[inline(always)]
-fn activate<R: Real>(activation: Activation, sum: R) -> R {
+fn activate<R: Real>(activation: Activation, sums: &mut [R]) {
     match activation {
-        Activation::Tanh => sum.tanh(),
-        Activation::Relu => sum.constant(0.0).max(sum),
-        Activation::Sigmoid => (sum * 0.5).tanh() * 0.5 + 0.5,
-        Activation::Linear => sum,
+        Activation::Tanh => {
+            for sum in sums {
+                *sum = sum.tanh();
+            }
+        }
+        Activation::Relu => {
+            for sum in sums {
+                *sum = sum.constant(0.0).max(*sum);
+            }
+        }
+        Activation::Sigmoid => {
+            for sum in sums {
+                *sum = (*sum * 0.5).tanh() * 0.5 + 0.5;
+            }
+        }
+        Activation::Linear => {}
     }
 }

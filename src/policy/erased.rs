@@ -76,6 +76,10 @@ impl<G: 'static> BatchPolicy<AnyGenome> for Typed<G> {
         self.0.load(lane, typed(genome));
     }
 
+    fn restart(&mut self, lane: usize, genome: &AnyGenome) {
+        self.0.restart(lane, typed(genome));
+    }
+
     fn act(&mut self, live: LaneSet, inputs: &[Lanes], outputs: &mut [Lanes]) {
         self.0.act(live, inputs, outputs);
     }

@@ -186,6 +186,11 @@ pub trait BatchPolicy<G: ?Sized>: Send {
     /// Puts `genome` into `lane`, with its memory as at the start of an episode.
     fn load(&mut self, lane: usize, genome: &G);
 
+    /// The same, for the `genome` that `lane` already holds. Only the memory needs clearing.
+    fn restart(&mut self, lane: usize, genome: &G) {
+        self.load(lane, genome);
+    }
+
     /// Takes one step in the `live` lanes. The others may hold, and may be given, anything.
     fn act(&mut self, live: LaneSet, inputs: &[Lanes], outputs: &mut [Lanes]);
 }

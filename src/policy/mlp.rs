@@ -179,6 +179,8 @@ impl<R: Real> BatchPolicy<Weights> for MlpLanes<R> {
         self.layers.iter_mut().for_each(|layer| layer.load(lane, genome));
     }
 
+    fn restart(&mut self, _: usize, _: &Weights) {}
+
     fn act(&mut self, _: LaneSet, inputs: &[Lanes], outputs: &mut [Lanes]) {
         let cpu = self.cpu;
         R::vectorize(

@@ -2,10 +2,14 @@
 
 use std::fs;
 
-use ethogram::{Algorithm, Budget, Control, Progress, Study, StudyResults, Summary};
+use ethogram::policy::Gru;
+use ethogram::{
+    Algorithm, Budget, Control, Environment, Error, Evolution, Progress, Result, Spec, Step, Study,
+    StudyResults, Summary,
+};
 use tempfile::tempdir;
 
-use crate::support::{Line, assert_error, evolution, log_rows};
+use crate::support::{Line, Scripted, assert_error, evolution, log_rows, scripted};
 
 const BUDGET: Budget = Budget::Steps(30_000);
 
@@ -46,6 +50,50 @@ fn a_run_in_a_study_equals_the_same_seed_alone() {
     assert_eq!(timeless(&gathered), timeless(&results)[..5]);
     assert!(together.path().join("_.._ssa/seed-7/summary.json").exists());
     assert_eq!(timeless(&study().threads(13).run(BUDGET).unwrap()), timeless(&results));
+}
+
+/// Episodes of very different lengths, of which some fail in their first step.
+fn ragged() -> Scripted {
+    let spec = Spec::new("ragged", 1, 1).behaviors(["a", "b", "c"]).max_steps(200);
+    scripted(spec, |episode, step, action, observation| {
+        observation[0] = action[0].clamp(-1.0, 1.0) + 0.1;
+        let length = [2, 3, 5, 150][episode.seed.0 as usize % 4];
+        match episode.seed.0 % 29 {
+            0 => Err("unlucky".into()),
+            _ => Ok(Step::new(-action[0].abs()).end_if(step == length)),
+        }
+    })
+}
+
+#[test]
+fn runs_whose_episodes_overlap_in_the_lanes_leave_no_trace_in_each_other() {
+    // A candidate's episodes follow each other in a lane, where a GRU must forget the last.
+    let recurrent = || Algorithm::MoEs.evolution(ragged(), Gru::builder().build(&ragged().spec())?);
+    let steady = || Ok(evolution(Algorithm::Ssa, ragged()));
+    let conditions: [fn() -> Result<Evolution>; 2] = [recurrent, steady];
+    for make in conditions {
+        let together = Study::new(0..5).condition("all", make).threads(1).run(BUDGET).unwrap();
+        for (seed, summary) in (0..).zip(timeless(&together)) {
+            let mut alone = make().unwrap().seed(seed).run(BUDGET).unwrap().summary;
+            alone.seconds = 0.0;
+            assert!(alone.failures.count > 0 && format!("{alone:?}") == format!("{summary:?}"));
+        }
+    }
+}
+
+#[test]
+fn a_panic_leaves_its_policy_in_the_folder_of_the_run_that_caused_it() {
+    let world = scripted(Spec::new("brittle", 1, 1).max_steps(40), |episode, step, action, _| {
+        assert!(episode.seed.0 % 300 != 0, "unlucky");
+        Ok(Step::new(action[0]).end_if(u64::from(step) > episode.seed.0 % 40))
+    });
+    let (folder, make) = (tempdir().unwrap(), || evolution(Algorithm::MoEs, world.clone()));
+    let study = Study::new(0..6).condition("all", || Ok(make())).threads(1).output(folder.path());
+    let Err(Error::Panic(panic)) = study.run(BUDGET) else { panic!("expected the panic") };
+    let has_policy =
+        |seed: &u64| folder.path().join(format!("seed-{seed}/panic-policy.json")).exists();
+    let [owner] = (0..6).filter(has_policy).collect::<Vec<_>>()[..] else { panic!("expected one") };
+    assert_error(make().seed(owner).run(BUDGET), &[&format!("seed {}", panic.episode.seed)]);
 }
 
 #[test]
