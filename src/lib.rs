@@ -39,6 +39,8 @@
 //! The manual is in the package's `docs` folder. Build with `--release`: unoptimized SIMD code is
 //! very slow.
 
+#![warn(unreachable_pub)]
+
 mod algorithm;
 #[cfg(feature = "cli")]
 pub mod cli;

@@ -9,7 +9,7 @@ use ndarray::ArrayView2;
 
 use super::dominance_tree::DominanceTree;
 use super::ranks::{sort_indices, sort_key};
-use super::staircase::Staircase;
+use super::staircase::{Staircase, count_leading};
 
 /// The Pareto front of each row of `points`, whose columns are objectives to maximize.
 ///
@@ -83,17 +83,11 @@ impl Sweep {
 
 /// With one objective left, a front's latest member covers all that the front covers.
 fn sort_two(tails: &[f64]) -> Vec<usize> {
-    // Each step of a binary search waits for the last. Fronts in blocks need fewer, and a few
-    // blocks are quicker walked.
+    // Each step of a binary search waits for the last. Fronts in blocks need fewer.
     const BLOCK: usize = 8;
-    const FEW_BLOCKS: usize = 16;
     let mut latest: Vec<[f64; BLOCK]> = Vec::new();
     let place = |&value: &f64| {
-        let all_cover = |block: &[f64; BLOCK]| block[BLOCK - 1] >= value;
-        let block = match latest.len() {
-            ..=FEW_BLOCKS => latest.iter().take_while(|block| all_cover(block)).count(),
-            _ => latest.partition_point(all_cover),
-        };
+        let block = count_leading(&latest, |block| block[BLOCK - 1] >= value);
         if block == latest.len() {
             latest.push([f64::NEG_INFINITY; BLOCK]);
         }

@@ -91,11 +91,11 @@ impl Staircase {
     }
 }
 
-/// How many corners come before the first of which `holds` is false. It is false of all later ones.
+/// How many items come before the first of which `holds` is false. It is false of all later ones.
 #[inline(always)]
-fn count_leading(corners: &[[f64; 2]], holds: impl Fn(&[f64; 2]) -> bool) -> usize {
-    if corners.len() > SHORT {
-        return corners.partition_point(holds);
+pub(super) fn count_leading<T>(items: &[T], holds: impl Fn(&T) -> bool) -> usize {
+    if items.len() > SHORT {
+        return items.partition_point(holds);
     }
-    corners.iter().take_while(|corner| holds(corner)).count()
+    items.iter().take_while(|item| holds(item)).count()
 }

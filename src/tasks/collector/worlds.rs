@@ -32,6 +32,7 @@ impl Kernel for NewWorlds<'_> {
             bumpers: [none; 2],
             has_collided: none,
             carrying: LaneSet::EMPTY,
+            at_ball: LaneSet::EMPTY,
             on_floor: vec![LaneSet::EMPTY; layout.balls.len()],
             state: zero,
             counted_state: zero,
@@ -50,6 +51,8 @@ struct Worlds<R: Real> {
     /// Whether the robot has run into a wall in this episode. Until it has, no ball scores.
     has_collided: R::Mask,
     carrying: LaneSet,
+    /// The lanes with a ball within reach.
+    at_ball: LaneSet,
     /// For each ball, the lanes in which it has not been taken.
     on_floor: Vec<LaneSet>,
     /// The state that the last observation stands for, and the last one that was counted.
@@ -65,8 +68,10 @@ impl<R: Real> Worlds<R> {
     #[inline(always)]
     fn advance(&mut self, live: LaneSet, actions: &[Lanes], step: &mut BatchStep) {
         let cpu = self.state.cpu();
+        let mut states = Lanes::default();
+        self.state.store(&mut states);
         for lane in (live - self.state.equals(self.counted_state).to_set()).iter() {
-            if let Err(error) = self.records[lane].states.visit(self.state.lane(lane) as usize) {
+            if let Err(error) = self.records[lane].states.visit(usize::from(states[lane] as u8)) {
                 step.errors.push((lane, error.into()));
             }
         }
@@ -77,12 +82,8 @@ impl<R: Real> Worlds<R> {
         let right = R::load(cpu, &actions[1]).clamp(zero, one);
         let catch = R::load(cpu, &actions[2]);
 
-        let mut at_ball = LaneSet::EMPTY;
-        for (ball, &on_floor) in self.layout.balls.iter().zip(&self.on_floor) {
-            at_ball = at_ball | (on_floor & self.within_reach(ball.position));
-        }
         let grips = catch.ge(R::splat(cpu, GRIP)).to_set();
-        let takes = (grips & at_ball & live) - self.carrying;
+        let takes = (grips & self.at_ball & live) - self.carrying;
         let drops = (self.carrying & live) - grips;
         let sum = left + right + catch;
         let invalid = live - sum.equals(sum).to_set();
@@ -152,11 +153,13 @@ impl<R: Real> Worlds<R> {
         minus.store(&mut observations[1]);
 
         let none: R::Mask = Mask::from_set(cpu, LaneSet::EMPTY);
-        let (mut balls, mut baskets) = ([none; 2], [none; 2]);
+        let (mut balls, mut baskets, mut at_ball) = ([none; 2], [none; 2], LaneSet::EMPTY);
         for (ball, &on_floor) in layout.balls.iter().zip(&self.on_floor) {
+            at_ball = at_ball | (on_floor & self.within_reach(ball.position));
             let ([plus, minus], on_floor) = (ball.seen(&pose), Mask::from_set(cpu, on_floor));
             balls = [balls[0] | (plus & on_floor), balls[1] | (minus & on_floor)];
         }
+        self.at_ball = at_ball;
         for beacon in &layout.beacons {
             let [plus, minus] = beacon.seen(&pose);
             baskets = [baskets[0] | plus, baskets[1] | minus];
