@@ -127,7 +127,7 @@ impl Evaluator {
         let lanes = size.div_ceil(self.workers.len()).min(self.setup.simd.width());
         for worker in &mut self.workers {
             if let Some((too_small, _)) = worker.0.take_if(|(_, capacity)| *capacity < lanes) {
-                too_small.under_way().into_iter().for_each(|job| self.queue.put_back(job));
+                too_small.under_way().into_iter().for_each(|place| self.queue.put_back(place));
             }
         }
 
@@ -140,15 +140,15 @@ impl Evaluator {
             *outcome = worker.run(setup, queue, wanted, lanes, None);
         });
         for (_, outcome) in shares {
-            outcome?.into_iter().for_each(|(job, finished)| self.queue.record(job, finished));
+            outcome?.into_iter().for_each(|(place, finished)| self.queue.record(place, finished));
         }
         Ok(())
     }
 
-    /// Runs one job on this rank, and records its frames.
-    pub(crate) fn film(&self, job: Job) -> Result<(Finished, Thinned<Frame>)> {
+    /// Runs one job on this rank, and records its frames. No ticket may be outstanding.
+    pub(crate) fn film(&mut self, job: Job) -> Result<(Finished, Thinned<Frame>)> {
         let ((queue, ticket), mut film) = (Queue::of_one(job), Thinned::default());
-        let mut results = Worker::default().run(&self.setup, &queue, ticket, 1, Some(&mut film))?;
+        let mut results = self.workers[0].run(&self.setup, &queue, ticket, 1, Some(&mut film))?;
         Ok((results.swap_remove(0).1, film))
     }
 }
@@ -221,7 +221,7 @@ impl Worker {
             Err(message) => {
                 queue.close();
                 let suspects: Vec<_> =
-                    rollout.under_way().into_iter().map(|job| queue.job(job)).collect();
+                    rollout.under_way().into_iter().map(|place| queue.job(place)).collect();
                 drop(rollout);
                 Err(setup.blame(&suspects, message))
             }
@@ -231,36 +231,57 @@ impl Worker {
 
 #[cfg(test)]
 mod tests {
+    use std::ops::Range;
+
     use super::*;
     use crate::evaluation::Purpose;
     use crate::policy::{Mlp, Normalizer};
     use crate::tasks::CartPole;
-    use crate::{Environment, Policy, Seed};
+    use crate::{Environment, Episode, Policy, Seed};
+
+    fn evaluator(threads: usize) -> Evaluator {
+        let policy = Mlp::builder().build(&CartPole::default().spec()).unwrap();
+        let compute = Compute { threads, ..Compute::default() };
+        Evaluator::new(CartPole::default().into(), Arc::new(policy), compute).unwrap()
+    }
+
+    /// Three episodes for each of `candidates`.
+    fn jobs(candidates: Range<u64>, max_steps: u32) -> Vec<Job> {
+        let spec = &CartPole::default().spec();
+        let policy = Mlp::builder().build(spec).unwrap();
+        let episodes = |candidate| {
+            let genome = Arc::new(policy.initial_genome(Seed(candidate)));
+            (0..3).map(move |trial| Job {
+                episode: Episode { max_steps, ..spec.episode(0, Seed(candidate).at(trial)) },
+                genome: genome.clone(),
+                normalizer: Arc::new(Normalizer::identity(spec.observations)),
+                purpose: Purpose::Training { generation: 1, candidate: 0 },
+                sums_observations: true,
+                expected_steps: 0,
+            })
+        };
+        candidates.flat_map(episodes).collect()
+    }
 
     #[test]
-    fn episodes_under_way_survive_a_need_for_more_lanes() {
-        let (spec, compute) =
-            (CartPole::default().spec(), Compute { threads: 1, ..Compute::default() });
-        let policy = Arc::new(Mlp::builder().build(&spec).unwrap());
-        let jobs = |count: u64, max_steps: u32| -> Vec<Job> {
-            let job = |seed| Job {
-                episode: crate::Episode { max_steps, ..spec.episode(0, Seed(seed)) },
-                genome: Arc::new(policy.initial_genome(Seed(seed))),
-                normalizer: Arc::new(Normalizer::identity(spec.observations)),
-                purpose: Purpose::Test,
-                sums_observations: false,
-                expected_steps: 0,
-            };
-            (0..count).map(job).collect()
-        };
-        let new = || Evaluator::new(CartPole::default().into(), policy.clone(), compute).unwrap();
-
-        let mut evaluator = new();
-        let (short, long) = (evaluator.submit(jobs(1, 2)), evaluator.submit(jobs(2, 100)));
-        evaluator.collect(short).unwrap();
-        assert_eq!(evaluator.workers[0].is_busy(), compute.simd.width() > 1);
-        assert_eq!(evaluator.evaluate(jobs(40, 1)).unwrap().len(), 40);
-        let expected = new().evaluate(jobs(2, 100)).unwrap();
-        assert_eq!(format!("{:?}", evaluator.collect(long).unwrap()), format!("{expected:?}"));
+    fn tickets_that_overlap_give_what_each_gives_alone() {
+        // The first two need few lanes, so the worlds are rebuilt with episodes under way.
+        let batches =
+            [(0..1, 2), (1..2, 100), (2..50, 100), (50..99, 5), (99..150, 100), (0..0, 1)];
+        for threads in [1, 3] {
+            let (mut together, mut tickets) = (evaluator(threads), Vec::new());
+            let mut results = Vec::new();
+            for (candidates, max_steps) in batches.clone() {
+                tickets.push(together.submit(jobs(candidates, max_steps)));
+                if tickets.len() == 2 {
+                    results.push(together.collect(tickets[0]).unwrap());
+                }
+            }
+            results.extend(tickets[1..].iter().map(|&ticket| together.collect(ticket).unwrap()));
+            let alone =
+                |(candidates, max_steps)| evaluator(1).evaluate(jobs(candidates, max_steps));
+            let expected = batches.clone().map(|batch| alone(batch).unwrap());
+            assert!(format!("{results:?}") == format!("{expected:?}"), "{threads} threads");
+        }
     }
 }

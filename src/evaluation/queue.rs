@@ -55,8 +55,8 @@ impl Queue {
     /// Adds this rank's share of `jobs`, for `lanes` lanes in all.
     pub(super) fn submit(&mut self, jobs: Vec<Job>, cluster: Cluster, lanes: usize) -> Ticket {
         // A candidate whose episodes follow each other in one lane is loaded only once. But it takes
-        // longer, so there must be plenty else for the other lanes.
-        let has_plenty = self.batches.len() >= 2 && self.size() >= 4 * lanes;
+        // longer, so there must be plenty else for the other lanes. Ranks might disagree on that.
+        let has_plenty = cluster.size() == 1 && self.batches.len() >= 2 && self.size() >= 4 * lanes;
         let follows = |job: &Job, next: &Job| {
             has_plenty
                 && matches!(next.purpose, Purpose::Training { .. })
@@ -64,12 +64,14 @@ impl Queue {
         };
         self.issued += 1;
         let (ticket, mut order, mut index) = (Ticket(self.issued), Vec::new(), 0);
-        for run in jobs.chunk_by(follows) {
-            order.push(Place { ticket, index, followers: run.len() - 1 });
-            index += run.len();
+        for chain in jobs.chunk_by(follows) {
+            let steps: u64 = chain.iter().map(|job| u64::from(job.expected_steps)).sum();
+            order.push((Reverse(steps), Place { ticket, index, followers: chain.len() - 1 }));
+            index += chain.len();
         }
-        order.sort_by_key(|place| Reverse(jobs[place.index].expected_steps));
-        let order = order.into_iter().skip(cluster.rank()).step_by(cluster.size()).collect();
+        order.sort_by_key(|&(longest_first, _)| longest_first);
+        let ours = order.into_iter().skip(cluster.rank()).step_by(cluster.size());
+        let order = ours.map(|(_, place)| place).collect();
         let results = Vec::with_capacity(jobs.len() / cluster.size() + 1);
         self.batches.insert(ticket, Batch { jobs, order, taken: AtomicUsize::new(0), results });
         ticket

@@ -59,7 +59,7 @@ impl Kernel for Parts {
 /// The episode in a lane.
 #[derive(Clone, Copy, Default)]
 struct UnderWay {
-    job: Place,
+    place: Place,
     /// The clock at its reset.
     start: u64,
     /// The clock at its step limit.
@@ -100,10 +100,9 @@ impl<R: Real> Rollout for Loop<R> {
         let mut finished = Vec::new();
         loop {
             while let Some(lane) = (LaneSet::first(lanes) - self.live).iter().next()
-                && let Some(job) = (queue.take(wanted))
-                    .or_else(|| self.is_running(wanted).then(|| queue.take_any())?)
+                && let Some(place) = self.next_job(queue, wanted)
             {
-                if let Err(cause) = self.start(lane, job, queue.job(job), false) {
+                if let Err(cause) = self.start(lane, place, queue.job(place), false) {
                     self.move_on(lane, queue, Ending::Failed(cause), &mut finished);
                 } else if let Some(film) = &mut film {
                     film.offer(|| self.frame());
@@ -132,15 +131,21 @@ impl<R: Real> Rollout for Loop<R> {
     }
 
     fn under_way(&self) -> Vec<Place> {
-        self.live.iter().map(|lane| self.episodes[lane].job).collect()
+        self.live.iter().map(|lane| self.episodes[lane].place).collect()
     }
 }
 
 impl<R: Real> Loop<R> {
-    fn is_running(&self, ticket: Ticket) -> bool {
-        self.live.iter().any(|lane| self.episodes[lane].job.ticket == ticket)
+    fn next_job(&self, queue: &Queue, wanted: Ticket) -> Option<Place> {
+        let place = queue.take(wanted);
+        if place.is_none() && self.is_running(wanted) { queue.take_any() } else { place }
     }
 
+    fn is_running(&self, ticket: Ticket) -> bool {
+        self.live.iter().any(|lane| self.episodes[lane].place.ticket == ticket)
+    }
+
+    /// `is_loaded` says that the lane already holds the job's genome.
     fn start(
         &mut self,
         lane: usize,
@@ -149,7 +154,7 @@ impl<R: Real> Loop<R> {
         is_loaded: bool,
     ) -> Result<(), String> {
         let deadline = self.clock + u64::from(job.episode.max_steps);
-        self.episodes[lane] = UnderWay { job: place, start: self.clock, deadline };
+        self.episodes[lane] = UnderWay { place, start: self.clock, deadline };
         self.returns[lane] = 0.0;
         self.live.insert(lane);
         match is_loaded {
@@ -175,7 +180,7 @@ impl<R: Real> Loop<R> {
         finished: &mut Vec<(Place, Finished)>,
     ) {
         finished.push(self.finish(lane, queue, ending));
-        while let Some(next) = self.episodes[lane].job.next() {
+        while let Some(next) = self.episodes[lane].place.next() {
             let Err(cause) = self.start(lane, next, queue.job(next), true) else { return };
             finished.push(self.finish(lane, queue, Ending::Failed(cause)));
         }
@@ -233,7 +238,7 @@ impl<R: Real> Loop<R> {
     }
 
     fn finish(&mut self, lane: usize, queue: &Queue, mut ending: Ending) -> (Place, Finished) {
-        let UnderWay { job: place, start, .. } = self.episodes[lane];
+        let UnderWay { place, start, .. } = self.episodes[lane];
         let (job, mut reward) = (queue.job(place), self.returns[lane]);
         let mut measures = vec![0.0; self.parts.measure_values];
         if !matches!(ending, Ending::Failed(_)) {

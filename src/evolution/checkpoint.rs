@@ -39,16 +39,11 @@ impl Checkpoint {
     }
 
     pub(super) fn write(&self, path: &Path) -> Result<()> {
-        let State(content) = State::encode(self)?;
-        let (length, checksum) = (content.len() as u64, crc32fast::hash(&content));
-        let parts = [
-            MARK,
-            &VERSION.to_le_bytes(),
-            &length.to_le_bytes(),
-            &checksum.to_le_bytes(),
-            &content,
-        ];
-        write_atomically(path, &parts.concat())
+        let State(mut bytes) = State::encode(self)?;
+        let (length, checksum) = (bytes.len() as u64, crc32fast::hash(&bytes));
+        let header = [MARK, &VERSION.to_le_bytes(), &length.to_le_bytes(), &checksum.to_le_bytes()];
+        bytes.splice(..0, header.concat());
+        write_atomically(path, &bytes)
     }
 
     pub(super) fn read(path: &Path) -> Result<Self> {

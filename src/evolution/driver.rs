@@ -1,6 +1,5 @@
 //! The loop over generations, for one run or for several that share their lanes.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -29,7 +28,7 @@ pub(crate) fn drive(
     let mut runs = evolutions
         .into_iter()
         .map(|evolution| Active::open(evolution, budget))
-        .collect::<Result<VecDeque<_>>>()?;
+        .collect::<Result<Vec<_>>>()?;
     let outcome = take_turns(&mut runs, &mut evaluator, budget, observer, deliver);
     if let Err(Error::Panic(panic)) = &outcome
         && let Some(ticket) = evaluator.ticket_of(panic)
@@ -44,23 +43,25 @@ pub(crate) fn drive(
 
 /// Each run in turn ends its generation and starts the next, while the others' episodes go on.
 fn take_turns(
-    runs: &mut VecDeque<Active>,
+    runs: &mut Vec<Active>,
     evaluator: &mut Evaluator,
     budget: &Budget,
     observer: &mut dyn Observer,
     deliver: &mut dyn FnMut(Outcome),
 ) -> Result<()> {
-    while let Some(active) = runs.front_mut() {
-        if let Some(ticket) = active.ticket {
-            let results = evaluator.collect(ticket)?;
-            active.guarded(|run| run.absorb(results.into_iter()))?;
-            active.report(budget, observer)?;
+    while !runs.is_empty() {
+        for index in 0..runs.len() {
+            runs[index].end_generation(evaluator, budget, observer)?;
+            if runs.iter().all(|active| active.status == Status::Running) {
+                let active = &mut runs[index];
+                active.ticket = Some(evaluator.submit(active.guarded(Run::hand_out)?));
+            }
         }
-        if active.status == Status::Running {
-            active.ticket = Some(evaluator.submit(active.guarded(Run::hand_out)?));
-            runs.rotate_left(1);
-        } else if let Some(ended) = runs.pop_front() {
-            deliver(ended.close(evaluator)?);
+        // A test and a report take time and may fail, so the other runs first get to save.
+        if runs.iter().all(|active| active.ticket.is_none()) {
+            for ended in runs.extract_if(.., |active| active.status != Status::Running) {
+                deliver(ended.close(evaluator)?);
+            }
         }
     }
     Ok(())
@@ -171,7 +172,17 @@ impl Active {
         })
     }
 
-    fn report(&mut self, budget: &Budget, observer: &mut dyn Observer) -> Result<()> {
+    /// Waits for the generation under way, if there is one, and records it.
+    fn end_generation(
+        &mut self,
+        evaluator: &mut Evaluator,
+        budget: &Budget,
+        observer: &mut dyn Observer,
+    ) -> Result<()> {
+        let Some(ticket) = self.ticket else { return Ok(()) };
+        let results = evaluator.collect(ticket)?;
+        self.ticket = None;
+        self.guarded(|run| run.absorb(results.into_iter()))?;
         self.status = self.decide(budget, observer)?;
         let (seconds, is_last) = (self.seconds(), self.status != Status::Running);
         self.output.as_mut().map_or(Ok(()), |output| output.record(&self.run, seconds, is_last))

@@ -1,9 +1,11 @@
 //! Episodes that fail, and code that panics.
 
+use std::sync::Arc;
+
 use ethogram::objective::Individual;
 use ethogram::{
-    Algorithm, BoxError, Budget, Error, Objective, Result, SimdLevel, Spec, Step, TrainedPolicy,
-    Worlds,
+    Algorithm, BoxError, Budget, Environment, Episode, Error, Objective, Result, SimdLevel, Spec,
+    Step, TrainedPolicy, Worlds,
 };
 
 use crate::support::{
@@ -127,6 +129,34 @@ fn a_panic_or_a_nan_in_a_helper_objective_is_an_error() {
     };
     assert_error(run(true), &["panic in generation 1", "out of ideas"]);
     assert_error(run(false), &["`Faulty` gave NaN"]);
+}
+
+#[test]
+fn a_run_on_one_lane_never_needs_a_second_world_at_once() {
+    /// Holds the license while it lives.
+    struct Licensed(Line, #[expect(dead_code)] Arc<()>);
+
+    impl Environment for Licensed {
+        fn spec(&self) -> Spec {
+            self.0.spec()
+        }
+        fn reset(&mut self, episode: &Episode, observation: &mut [f32]) -> Result<(), BoxError> {
+            self.0.reset(episode, observation)
+        }
+        fn step(&mut self, action: &[f32], observation: &mut [f32]) -> Result<Step, BoxError> {
+            self.0.step(action, observation)
+        }
+    }
+
+    let license = Arc::new(());
+    let worlds = Worlds::from_fn(move || match Arc::strong_count(&license) {
+        1 => Ok(Licensed(Line::default(), Arc::clone(&license))),
+        _ => Err("no license left".into()),
+    });
+    let folder = tempfile::tempdir().unwrap();
+    let run = Algorithm::MoEs.evolution(worlds.unwrap(), small_network(&Line::default())).unwrap();
+    let run = run.threads(1).simd(SimdLevel::SCALAR).output(folder.path());
+    assert!(run.run(Budget::Generations(2)).unwrap().summary.complete);
 }
 
 #[test]

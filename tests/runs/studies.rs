@@ -97,6 +97,19 @@ fn a_panic_leaves_its_policy_in_the_folder_of_the_run_that_caused_it() {
 }
 
 #[test]
+fn runs_that_end_together_are_all_saved_before_one_is_tested() {
+    let folder = tempdir().unwrap();
+    let mut observer = |_: &Progress| {
+        assert!(!folder.path().join("seed-0/summary.json").exists());
+        Control::Continue
+    };
+    let study =
+        Study::new(0..3).condition("all", || Ok(evolution(Algorithm::MoEs, Line::default())));
+    let study = study.threads(1).output(folder.path());
+    assert!(study.run_with(Budget::Generations(4), &mut observer).unwrap().is_complete());
+}
+
+#[test]
 fn a_study_resumes_where_it_stopped() {
     let folder = tempdir().unwrap();
     let run = |limit: usize| {

@@ -1,7 +1,7 @@
 //! Finds the places where the robot meets the ground in a step, and gives them rows.
 //!
-//! Every lane pays for every row. So the slots of a *group*, which lie on one body, share their
-//! rows: a lane's first slot that acts takes the group's first contact, whichever slot that is.
+//! Every lane pays for every row. So the slots of a *group*, which have one body and one friction,
+//! share their rows: a lane's first slot that acts takes the group's first contact, whichever it is.
 
 use super::Engine;
 use super::rows::{Rows, may_close};
@@ -37,16 +37,17 @@ impl<R: Real> Slot<R> {
     }
 }
 
-/// A slot in each of some lanes, and its rows. There are as many as slots.
+/// A slot in each of some lanes, and its rows. There are as many as slots, and each belongs to the
+/// group of the slot with its index.
 #[derive(Clone)]
-pub(super) struct Touch<R: Real> {
+pub(super) struct ContactRows<R: Real> {
     /// Along z, x and, in space, y.
     pub rows: Rows<R, 3>,
     lanes: LaneSet,
     point: Vector<R>,
 }
 
-impl<R: Real> Touch<R> {
+impl<R: Real> ContactRows<R> {
     pub(super) fn new(cpu: R::Cpu, rows: Rows<R, 3>) -> Self {
         Self { rows, lanes: LaneSet::EMPTY, point: Vector::zero(cpu) }
     }
@@ -56,8 +57,8 @@ impl<R: Real, S: Space> Engine<R, S> {
     #[inline(always)]
     pub(super) fn find_contacts(&mut self, live: LaneSet) {
         let (cpu, tables, origin) = (self.cpu, &self.tables, self.origin);
-        for index in self.active_touches.drain(..) {
-            self.touches[index].lanes = LaneSet::EMPTY;
+        for index in self.active_contacts.drain(..) {
+            self.contacts[index].lanes = LaneSet::EMPTY;
         }
         for (table, slot) in tables.slots.iter().zip(&mut self.slots) {
             let link = &self.links[table.center.link];
@@ -80,16 +81,16 @@ impl<R: Real, S: Space> Engine<R, S> {
 
             let (mut homeless, mut index) = (slot.acting, table.group);
             while !homeless.is_empty() {
-                let touch = &mut self.touches[index];
-                if touch.lanes.is_empty() {
+                let contact = &mut self.contacts[index];
+                if contact.lanes.is_empty() {
                     // In all lanes, as an old point may be a NaN that a mass of 0 would not cancel.
-                    touch.point = point;
-                    self.active_touches.push(index);
+                    contact.point = point;
+                    self.active_contacts.push(index);
                 } else {
-                    let taken = Mask::from_set(cpu, touch.lanes);
-                    touch.point = Vector::select(taken, touch.point, point);
+                    let taken = Mask::from_set(cpu, contact.lanes);
+                    contact.point = Vector::select(taken, contact.point, point);
                 }
-                (homeless, touch.lanes) = (homeless & touch.lanes, homeless | touch.lanes);
+                (homeless, contact.lanes) = (homeless & contact.lanes, homeless | contact.lanes);
                 index += 1;
             }
         }
@@ -99,8 +100,8 @@ impl<R: Real, S: Space> Engine<R, S> {
     pub(super) fn fill_contact_rows(&mut self) {
         let (cpu, tables, links) = (self.cpu, &self.tables, &self.links[..]);
         let (zero, one) = (R::splat(cpu, 0.0), R::splat(cpu, 1.0));
-        for &index in &self.active_touches {
-            let Touch { ref mut rows, lanes, point } = self.touches[index];
+        for &index in &self.active_contacts {
+            let ContactRows { ref mut rows, lanes, point } = self.contacts[index];
             let mut at_base = [S::array(zero); 3];
             for i in 0..S::FREEDOMS {
                 let Vector { x, y, z } = self.factor.base.velocity_at(i, point);
@@ -108,7 +109,8 @@ impl<R: Real, S: Space> Engine<R, S> {
             }
             let mobilities = rows.whiten(
                 &self.factor,
-                (S::AXES.len(), [[0, 0], [1, 1], [2, 2]]),
+                S::AXES.len(),
+                [[0, 0], [1, 1], [2, 2]],
                 at_base,
                 #[inline(always)]
                 |joint| {

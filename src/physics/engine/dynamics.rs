@@ -46,10 +46,10 @@ impl<R: Real, S: Space> Engine<R, S> {
                 let coupling = axis.dot(joints[outer].reaction);
                 couplings[joint * count + outer] = coupling;
                 impulse = less_product(impulse, coupling, whitened[outer]);
-                if tables[outer].depth <= table.horizon {
+                if tables[outer].depth <= table.piece_end {
                     momentum = momentum.plus_scaled(joints[outer].reaction, -coupling);
                     inertia = less_product(inertia, coupling, coupling);
-                } else if tables[outer].depth == table.horizon + 1 {
+                } else if tables[outer].depth == table.piece_end + 1 {
                     let beyond = cuts[outer].times(axis);
                     (momentum, inertia) = (momentum.plus(beyond), inertia + axis.dot(beyond));
                 }
@@ -107,7 +107,7 @@ impl<R: Real, S: Space> Engine<R, S> {
         self.factor.base.motion(self.whitened_base())
     }
 
-    /// Hands each joint its change of velocity, from the base outwards.
+    /// Hands each joint its change of velocity, from the base outwards. It uses up `whitened`.
     #[inline(always)]
     pub(super) fn joint_changes(&mut self, mut apply: impl FnMut(&mut JointState<R>, R)) {
         let base = self.whitened_base();

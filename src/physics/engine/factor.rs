@@ -19,14 +19,17 @@ pub(super) struct Factor<R: Real, S: Space> {
     pub joints: Vec<JointFactor<R, S>>,
     /// See [`coupling`](Self::coupling). It has a row for each joint.
     pub couplings: Vec<R>,
-    /// For each joint at a cut, the inertia of all that hangs from it.
+    /// For each joint at a cut, the inertia of what hangs from it: first that of its piece as one
+    /// rigid body, and once the joint has given way the articulated one of all.
     pub cuts: Vec<Inertia<R, S>>,
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct JointFactor<R: Real, S: Space> {
-    /// U / √D: what a unit of whitened effort at the joint takes out of the force on the base. Once
-    /// the base is factored, it is in the base's whitened coordinates.
+    /// U / √D: what a unit of whitened effort at the joint takes out of the force on the base.
+    ///
+    /// It is worked out in place. It starts as the momentum of the locked composite, and once the
+    /// base is factored it is in the base's whitened coordinates.
     pub reaction: Force<R, S>,
     /// 1 / √D.
     pub whitening: R,
@@ -54,13 +57,13 @@ impl<R: Real, S: Space> Factor<R, S> {
         tables: &[LinkTable<R::Scalar>],
     ) -> Inertia<R, S> {
         for joint in joints {
-            if tables[joint].depth <= link.horizon {
+            if tables[joint].depth <= link.piece_end {
                 let Force(reaction) = self.joints[joint].reaction;
                 locked.update(
                     #[inline(always)]
                     |i, j, entry| less_product(entry, reaction[i], reaction[j]),
                 );
-            } else if tables[joint].depth == link.horizon + 1 {
+            } else if tables[joint].depth == link.piece_end + 1 {
                 let Inertia(cut) = &self.cuts[joint];
                 locked.update(
                     #[inline(always)]

@@ -32,7 +32,7 @@ struct Demand<R> {
     acting: LaneSet,
     /// The direction away from the limit, or 0 where it does not act.
     sign: R,
-    /// The wanted change of the joint's velocity.
+    /// The wanted change of the speed away from the limit.
     target: R,
 }
 
@@ -89,7 +89,8 @@ impl<R: Real, S: Space> Engine<R, S> {
             let rows = &mut two.rows;
             let [a, b, coupling] = rows.whiten(
                 &self.factor,
-                (2, [[0, 0], [1, 1], [0, 1]]),
+                2,
+                [[0, 0], [1, 1], [0, 1]],
                 [S::array(zero); 2],
                 #[inline(always)]
                 |joint| {

@@ -25,7 +25,7 @@ mod spatial;
 mod state;
 mod tables;
 
-use contacts::{Slot, Touch};
+use contacts::{ContactRows, Slot};
 use factor::Factor;
 use limits::TwoLimits;
 pub(crate) use local::Local;
@@ -79,10 +79,10 @@ pub(crate) struct Engine<R: Real, S: Space> {
     /// first the base's, then one for each joint.
     whitened: Vec<R>,
     limits: Vec<TwoLimits<R>>,
-    touches: Vec<Touch<R>>,
-    /// The limits and touches that act in some lane.
+    contacts: Vec<ContactRows<R>>,
+    /// The entries of `limits` and `contacts` that act in some lane.
     active_limits: Vec<usize>,
-    active_touches: Vec<usize>,
+    active_contacts: Vec<usize>,
 }
 
 #[derive(Clone, Copy)]
@@ -131,8 +131,8 @@ impl<R: Real, S: Space> Engine<R, S> {
             axis: still,
         };
         let links = tables.links.len();
-        let touch = |slot: &SlotTable<_>| {
-            Touch::new(cpu, Rows::new::<S>(cpu, &skeleton, &[slot.center.link]))
+        let contact = |slot: &SlotTable<_>| {
+            ContactRows::new(cpu, Rows::new::<S>(cpu, &skeleton, &[slot.center.link]))
         };
         let two_limits = |limits| TwoLimits::new::<S>(cpu, &skeleton, limits);
         let mut engine = Self {
@@ -140,7 +140,7 @@ impl<R: Real, S: Space> Engine<R, S> {
             base: Base { position, attitude, velocity: still },
             joints: vec![JointState { position: zero, velocity: zero, effort: zero }; links - 1],
             slots: vec![Slot::new(zero); tables.slots.len()],
-            touches: tables.slots.iter().map(touch).collect(),
+            contacts: tables.slots.iter().map(contact).collect(),
             origin: position,
             attitude,
             links: vec![link; links],
@@ -149,7 +149,7 @@ impl<R: Real, S: Space> Engine<R, S> {
             whitened: vec![zero; HEAD.max(S::FREEDOMS + links - 1)],
             limits: tables.limits.chunks(2).map(two_limits).collect(),
             active_limits: Vec::with_capacity(tables.limits.len()),
-            active_touches: Vec::with_capacity(tables.slots.len()),
+            active_contacts: Vec::with_capacity(tables.slots.len()),
             skeleton,
             tables,
         };

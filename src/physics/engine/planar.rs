@@ -2,7 +2,7 @@
 
 use super::local::Local;
 use super::space::{Angle, Force, Inertia, Motion, Space, Tensor};
-use super::tables::{LinkTable, Rotor};
+use super::tables::{LinkTable, RotationalInertia};
 use crate::lanes::Real;
 use crate::physics::vector::{Vector, less_product};
 
@@ -131,13 +131,13 @@ impl Space for Planar {
     #[inline(always)]
     fn spin<R: Real>(
         _: &Angle<R>,
-        rotor: &Rotor<R::Scalar>,
+        rotational: &RotationalInertia<R::Scalar>,
         velocity: Motion<R, Self>,
         _: Motion<R, Self>,
         drag: R,
     ) -> (Tensor<R>, Vector<R>) {
         // In the plane there is no gyroscopic torque, and velocities cause no angular acceleration.
-        let (yy, zero) = (R::broadcast(drag.cpu(), rotor.about_y), drag.constant(0.0));
+        let (yy, zero) = (R::broadcast(drag.cpu(), rotational.about_y), drag.constant(0.0));
         let torque = -drag * (yy * velocity.0[2]);
         (Tensor { xx: zero, yy, zz: zero, xy: zero, xz: zero, yz: zero }, about_y(torque))
     }

@@ -35,8 +35,13 @@ impl<R: Real, S: Space> Rigid<R, S> {
         };
         let acceleration = S::plus_swept(link.acceleration.at(center), link.velocity, velocity)
             .plus_scaled(velocity, own_drag);
-        let (mut second, torque) =
-            S::spin(&link.orientation, &table.rotor, link.velocity, link.acceleration, spin_drag);
+        let (mut second, torque) = S::spin(
+            &link.orientation,
+            &table.rotational,
+            link.velocity,
+            link.acceleration,
+            spin_drag,
+        );
         let first = center * mass;
         second.add_point(first, center);
         let (mut force, mut torque) =

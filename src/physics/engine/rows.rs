@@ -71,7 +71,8 @@ impl<R: Real, const K: usize> Rows<R, K> {
     pub(super) fn whiten<S: Space>(
         &mut self,
         factor: &Factor<R, S>,
-        (count, pairs): (usize, [[usize; 2]; 3]),
+        count: usize,
+        pairs: [[usize; 2]; 3],
         mut at_base: [S::Array<R>; K],
         jacobian: impl Fn(usize) -> [R; K],
     ) -> [R; 3] {

@@ -17,7 +17,7 @@ impl<R: Real, S: Space> Engine<R, S> {
         let head = *self.whitened.first_chunk().expect("it has room for a head");
         let mut velocity = Velocity { head, joints: &mut self.whitened[S::FREEDOMS..] };
         let (limits, active_limits) = (&mut self.limits[..], &self.active_limits[..]);
-        let (touches, active_touches) = (&mut self.touches[..], &self.active_touches[..]);
+        let (contacts, active_contacts) = (&mut self.contacts[..], &self.active_contacts[..]);
         for sweep in 0..self.tables.sweeps {
             if sweep % 2 == 0 {
                 for &two in active_limits.iter().rev() {
@@ -28,14 +28,14 @@ impl<R: Real, S: Space> Engine<R, S> {
                     velocity.push_both(&mut limits[two], [0, 1]);
                 }
             }
-            for &touch in active_touches {
-                velocity.push(&mut touches[touch].rows);
+            for &contact in active_contacts {
+                velocity.push(&mut contacts[contact].rows);
             }
-            for &touch in active_touches {
-                let friction = R::broadcast(self.cpu, self.tables.slots[touch].friction);
+            for &contact in active_contacts {
+                let friction = R::broadcast(self.cpu, self.tables.slots[contact].friction);
                 match S::AXES.len() {
-                    2 => velocity.rub_along_line(&mut touches[touch].rows, friction),
-                    _ => velocity.rub_over_disc(&mut touches[touch].rows, friction),
+                    2 => velocity.rub_along_line(&mut contacts[contact].rows, friction),
+                    _ => velocity.rub_over_disc(&mut contacts[contact].rows, friction),
                 }
             }
         }

@@ -8,7 +8,7 @@ use std::fmt::Debug;
 use std::ops::IndexMut;
 
 use super::local::Local;
-use super::tables::{LinkTable, Rotor};
+use super::tables::{LinkTable, RotationalInertia};
 use crate::lanes::Real;
 use crate::physics::vector::{Vector, less_product};
 
@@ -72,7 +72,7 @@ pub(crate) trait Space: Copy + Debug + Send + Sync + 'static {
     /// `−(I α + ω × I ω + drag I ω)`.
     fn spin<R: Real>(
         orientation: &Self::Orientation<R>,
-        rotor: &Rotor<R::Scalar>,
+        rotational: &RotationalInertia<R::Scalar>,
         velocity: Motion<R, Self>,
         acceleration: Motion<R, Self>,
         drag: R,

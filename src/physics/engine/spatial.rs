@@ -2,7 +2,7 @@
 
 use super::local::Local;
 use super::space::{Angle, Force, Inertia, Motion, Space, Tensor};
-use super::tables::{LinkTable, Rotor};
+use super::tables::{LinkTable, RotationalInertia};
 use crate::lanes::Real;
 use crate::physics::vector::Vector;
 
@@ -148,14 +148,14 @@ impl Space for Spatial {
     #[inline(always)]
     fn spin<R: Real>(
         axes: &Axes<R>,
-        rotor: &Rotor<R::Scalar>,
+        rotational: &RotationalInertia<R::Scalar>,
         velocity: Motion<R, Self>,
         acceleration: Motion<R, Self>,
         drag: R,
     ) -> (Tensor<R>, Vector<R>) {
-        let (ball, o) = (R::broadcast(drag.cpu(), rotor.ball), drag.constant(0.0));
+        let (ball, o) = (R::broadcast(drag.cpu(), rotational.ball), drag.constant(0.0));
         let mut tensor = Tensor { xx: ball, yy: ball, zz: ball, xy: o, xz: o, yz: o };
-        for (excess, axis) in &rotor.axes {
+        for (excess, axis) in &rotational.axes {
             let axis = turned(axes, axis);
             tensor.add_product(axis * R::broadcast(drag.cpu(), *excess), axis);
         }

@@ -108,10 +108,10 @@ impl<R: Real, S: Space> Engine<R, S> {
     pub(crate) fn contacts(&self, lane: usize) -> Vec<Contact> {
         let steps_per_second = R::broadcast(self.cpu, self.tables.steps_per_second);
         let slots = self.tables.slots.iter().zip(&self.slots);
-        let mut next_touch = 0;
+        let mut next_contact = 0;
         let contacts = slots.filter(|(_, slot)| slot.acting.contains(lane)).map(|(table, _)| {
-            next_touch = next_touch.max(table.group) + 1;
-            let rows = &self.touches[next_touch - 1].rows;
+            next_contact = next_contact.max(table.group) + 1;
+            let rows = &self.contacts[next_contact - 1].rows;
             let [z, x, y] = [0, 1, 2].map(|k| rows.impulse[k] * steps_per_second);
             let mut point = self.origin + self.locate(&table.center);
             point.z -= R::broadcast(self.cpu, table.radius);

@@ -58,9 +58,9 @@ pub(crate) struct LinkTable<T> {
     pub descendants: usize,
     /// How many joints lie between it and the base.
     pub depth: usize,
-    /// The greatest depth of the links that count towards its composite inertia.
-    pub horizon: usize,
-    /// Whether it is beyond its parent's horizon.
+    /// The depth at which its piece of the chain ends. Deeper links are not in its composite.
+    pub piece_end: usize,
+    /// Whether it starts a new piece.
     pub is_cut: bool,
     pub is_last_child: bool,
     /// The link's origin and axes in its parent's frame, with the joint at its reference.
@@ -78,10 +78,10 @@ pub(crate) struct LinkTable<T> {
     pub armature: T,
     /// Less inertia than this at the joint is rounding error, as where two axes line up.
     pub least_inertia: T,
-    /// With that of its descendants up to the horizon.
+    /// With that of its descendants in the same piece.
     pub composite_mass: T,
     pub whole: PointMass<T>,
-    pub rotor: Rotor<T>,
+    pub rotational: RotationalInertia<T>,
     /// Its bodies, if it has several and there is drag, which is not linear.
     pub parts: Vec<PointMass<T>>,
 }
@@ -89,14 +89,14 @@ pub(crate) struct LinkTable<T> {
 /// A rotational inertia in the form that is quickest to turn: that of a ball, plus `c u uᵀ` for each
 /// principal axis `u` whose moment differs by some `c`. A capsule has one such axis.
 #[derive(Clone, Debug)]
-pub(crate) struct Rotor<T> {
+pub(crate) struct RotationalInertia<T> {
     pub ball: T,
     pub axes: Vec<(T, Local<T>)>,
     /// All that counts in the plane.
     pub about_y: T,
 }
 
-impl<T> Rotor<T> {
+impl<T> RotationalInertia<T> {
     fn of(inertia: Inertia, round: fn(f64) -> T) -> Self {
         let [least, (ball, _), most] = inertia.principal_axes();
         let axes = ([least, most].into_iter())
@@ -222,9 +222,9 @@ impl<T> LinkTable<T> {
         let dragged = parts.iter().filter(|_| parts.len() > 1 && description.settings.drag > 0.0);
         let descendants = skeleton.descendants(link);
         let depth = skeleton.chain(link).count();
-        let horizon = depth.max(1).next_multiple_of(DEPTH_OF_A_PIECE);
+        let piece_end = depth.max(1).next_multiple_of(DEPTH_OF_A_PIECE);
         let composite = (link..=link + descendants)
-            .filter(|&link| skeleton.chain(link).count() <= horizon)
+            .filter(|&link| skeleton.chain(link).count() <= piece_end)
             .flat_map(|link| skeleton.parts(link));
         let moved = skeleton.parts(skeleton.bodies[bone.body].0);
         let size = moved.iter().map(|part| match kind {
@@ -239,7 +239,7 @@ impl<T> LinkTable<T> {
             kind,
             descendants,
             depth,
-            horizon,
+            piece_end,
             is_cut: depth > DEPTH_OF_A_PIECE && depth % DEPTH_OF_A_PIECE == 1,
             is_last_child: bones[link + 1..].iter().all(|other| other.parent != bone.parent),
             origin: Local::rounded(in_parent.position, round),
@@ -254,7 +254,7 @@ impl<T> LinkTable<T> {
             least_inertia: round((1e-7 * size.sum::<f64>()).max(1e-20)),
             composite_mass: round(composite.map(|part| part.mass).sum()),
             whole: PointMass::of(whole, round),
-            rotor: Rotor::of(whole, round),
+            rotational: RotationalInertia::of(whole, round),
             parts: dragged.map(|&part| PointMass::of(part, round)).collect(),
         }
     }
