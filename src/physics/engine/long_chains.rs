@@ -43,7 +43,7 @@ fn check<S: Space>(axes: [[f64; 3]; 2], root: fn(Body) -> Body) {
         let model = snake(axes, root, collides);
         let single = velocities_after_a_step::<Single, S>(&model);
         let error = relative_error(&single, &velocities_after_a_step::<Double, S>(&model));
-        // A segment 12 m from the origin has 10⁴ times its own inertia about it. Uncut chains err by 10%.
+        // A segment 12 m from the origin has 10⁴ times its own inertia about it.
         assert!(error < 5e-3, "single precision errs by {error}");
     }
 
