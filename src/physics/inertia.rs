@@ -1,7 +1,7 @@
 //! How a body's mass is distributed.
 
 use super::body::check_finite;
-use super::vector::Vector;
+use super::vector::{UNIT_AXES, Vector};
 use super::{Pose, Rotation};
 use crate::error::check_not_negative;
 use crate::{Error, Result};
@@ -88,18 +88,17 @@ impl Inertia {
 
     /// The principal moments in increasing order, each with its axis, by Jacobi's rotations.
     pub(super) fn principal_axes(self) -> [(f64, [f64; 3]); 3] {
-        const AXES: [[f64; 3]; 3] = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
         let mut frame = Rotation::IDENTITY;
         // The error is squared in each round of three.
         for (i, j, k) in [(0, 1, 2), (1, 2, 0), (2, 0, 1)].repeat(8) {
             let tensor = self.turned(frame.inverse()).tensor;
             if tensor[i][j].abs() > 1e-15 * (tensor[i][i] + tensor[j][j]) {
                 let angle = libm::atan(2.0 * tensor[i][j] / (tensor[i][i] - tensor[j][j])) / 2.0;
-                frame = frame * Rotation::about(AXES[k], angle);
+                frame = frame * Rotation::about(UNIT_AXES[k], angle);
             }
         }
         let tensor = self.turned(frame.inverse()).tensor;
-        let mut moments = [0, 1, 2].map(|i| (tensor[i][i], frame.apply(AXES[i])));
+        let mut moments = [0, 1, 2].map(|i| (tensor[i][i], frame.apply(UNIT_AXES[i])));
         moments.sort_by(|a, b| a.0.total_cmp(&b.0));
         moments
     }

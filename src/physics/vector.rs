@@ -4,6 +4,9 @@ use std::ops::{Add, Mul, Neg, Sub};
 
 use crate::lanes::{Double, Real};
 
+/// Along x, y and z.
+pub(super) const UNIT_AXES: [[f64; 3]; 3] = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
+
 /// `sum − a b`, rounded once.
 #[inline(always)]
 pub(crate) fn less_product<R: Real>(sum: R, a: R, b: R) -> R {

@@ -91,6 +91,11 @@ impl Skeleton {
             .take_while(|&link| link > 0)
     }
 
+    /// How many joints lie between `link` and the base.
+    pub(super) fn depth(&self, link: usize) -> usize {
+        self.chain(link).count()
+    }
+
     /// How many links hang from `link`, directly or not. They are the next ones.
     pub(super) fn descendants(&self, link: usize) -> usize {
         self.bones[link + 1..].iter().take_while(|bone| bone.parent >= link).count()

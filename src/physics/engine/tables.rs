@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use super::local::Local;
 use super::skeleton::Skeleton;
 use crate::physics::joint::JointKind;
-use crate::physics::vector::Vector;
+use crate::physics::vector::{UNIT_AXES, Vector};
 use crate::physics::{Inertia, Joint, Rotation};
 
 /// Contacts and limits get a row if this speed, in m/s or rad/s, on top of twice their own would
@@ -176,7 +176,7 @@ impl<T> Tables<T> {
             .filter_map(|(link, joint)| Some(LimitTable { link, range: joint.range?.map(round) }));
         let links = 0..skeleton.bones.len();
         let mut inwards: Vec<_> = (0..links.len() - 1).collect();
-        inwards.sort_by_cached_key(|&joint| Reverse(skeleton.chain(joint + 1).count()));
+        inwards.sort_by_cached_key(|&joint| Reverse(skeleton.depth(joint + 1)));
         Self {
             inwards,
             links: links.map(|link| LinkTable::new(skeleton, link, implicit_time, round)).collect(),
@@ -221,10 +221,10 @@ impl<T> LinkTable<T> {
         let whole = parts.iter().copied().reduce(Inertia::joined).unwrap_or_default();
         let dragged = parts.iter().filter(|_| parts.len() > 1 && description.settings.drag > 0.0);
         let descendants = skeleton.descendants(link);
-        let depth = skeleton.chain(link).count();
+        let depth = skeleton.depth(link);
         let piece_end = depth.max(1).next_multiple_of(DEPTH_OF_A_PIECE);
         let composite = (link..=link + descendants)
-            .filter(|&link| skeleton.chain(link).count() <= piece_end)
+            .filter(|&link| skeleton.depth(link) <= piece_end)
             .flat_map(|link| skeleton.parts(link));
         let moved = skeleton.parts(skeleton.bodies[bone.body].0);
         let size = moved.iter().map(|part| match kind {
@@ -296,8 +296,7 @@ impl Skeleton {
 }
 
 fn axes<T>(rotation: Rotation, round: fn(f64) -> T) -> [Local<T>; 3] {
-    [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]]
-        .map(|axis| Local::rounded(rotation.apply(axis), round))
+    UNIT_AXES.map(|axis| Local::rounded(rotation.apply(axis), round))
 }
 
 fn slots<T>(skeleton: &Skeleton, round: fn(f64) -> T) -> Vec<SlotTable<T>> {
